@@ -22,7 +22,11 @@ impl Graph {
     pub fn new(labels: Vec<Label>, mut edges: Vec<[u16; 2]>) -> Result<Self, GraphError> {
         let distinct = GraphView::new(&labels, &mut edges)?.edges().len();
         edges.truncate(distinct);
-        Ok(Self { labels, edges, attributes: Vec::new() })
+        Ok(Self {
+            labels,
+            edges,
+            attributes: Vec::new(),
+        })
     }
 
     /// Adds attributes, node after node.
@@ -109,7 +113,10 @@ impl Dataset {
     /// If an index is past the last record.
     pub fn subset(&self, indices: &[usize]) -> Self {
         Self {
-            records: indices.iter().map(|&index| self.records[index].clone()).collect(),
+            records: indices
+                .iter()
+                .map(|&index| self.records[index].clone())
+                .collect(),
             skipped: Vec::new(),
             class_names: self.class_names.clone(),
             label_names: self.label_names.clone(),

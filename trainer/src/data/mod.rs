@@ -1,6 +1,33 @@
 //! Datasets, and the readers that make them from users' files.
+//!
+//! ```no_run
+//! use gknn_trainer::data::{Dataset, ReadOptions};
+//!
+//! let options = ReadOptions::default().target("HIV_active");
+//! let dataset = Dataset::read("HIV.csv".as_ref(), &options, &mut |warning| eprintln!("{warning}"))?;
+//! println!("{}", dataset.summary());
+//! # Ok::<(), gknn_trainer::Error>(())
+//! ```
 
+mod choose;
+mod collect;
 mod dataset;
+mod files;
+mod gin;
+mod limits;
+mod names;
+mod options;
+mod raw;
+mod read;
+mod summary;
+pub mod synth;
+mod text;
+mod tu;
+mod write;
 
 pub(crate) use dataset::Columns;
 pub use dataset::{Dataset, Graph, Record};
+#[allow(unused_imports)]
+pub(crate) use names::{canonical_name, same_name};
+pub use options::{Classes, ReadOptions};
+pub use summary::DataSummary;
