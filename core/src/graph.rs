@@ -192,10 +192,14 @@ impl<'a> GraphView<'a> {
     /// [`GraphError::UnsortedEdges`], and those of [`GraphView::new`].
     pub fn from_sorted(labels: &'a [Label], edges: &'a [[u16; 2]]) -> Result<Self, GraphError> {
         if labels.len() > MAX_NODES {
-            return Err(GraphError::TooManyNodes { capacity: MAX_NODES });
+            return Err(GraphError::TooManyNodes {
+                capacity: MAX_NODES,
+            });
         }
         if edges.len() > MAX_EDGES {
-            return Err(GraphError::TooManyEdges { capacity: MAX_EDGES });
+            return Err(GraphError::TooManyEdges {
+                capacity: MAX_EDGES,
+            });
         }
         let mut previous = 0;
         for &edge in edges {
@@ -204,7 +208,11 @@ impl<'a> GraphView<'a> {
             }
             previous = rank(edge);
         }
-        Ok(Self { labels, edges, attributes: &[] })
+        Ok(Self {
+            labels,
+            edges,
+            attributes: &[],
+        })
     }
 
     /// Adds raw node attributes: all of the first node's values, then the second node's, and so
@@ -266,13 +274,22 @@ mod tests {
     fn a_full_graph_refuses_more_and_stays_whole() {
         let mut graph = Graph::<3, 2>::new();
         let [a, b, c] = [0, 1, 2].map(|label| graph.add_node(Label(label)).unwrap());
-        assert_eq!(graph.add_node(Label(0)), Err(GraphError::TooManyNodes { capacity: 3 }));
+        assert_eq!(
+            graph.add_node(Label(0)),
+            Err(GraphError::TooManyNodes { capacity: 3 })
+        );
         graph.add_edge(c, b).unwrap();
         graph.add_edge(b, a).unwrap();
         assert_eq!(graph.add_edge(b, c), Ok(()));
-        assert_eq!(graph.add_edge(a, c), Err(GraphError::TooManyEdges { capacity: 2 }));
+        assert_eq!(
+            graph.add_edge(a, c),
+            Err(GraphError::TooManyEdges { capacity: 2 })
+        );
         assert_eq!(graph.add_edge(a, a), Err(GraphError::SelfLoop { node: a }));
-        assert_eq!(graph.add_edge(a, NodeId(3)), Err(GraphError::NoSuchNode { node: NodeId(3) }));
+        assert_eq!(
+            graph.add_edge(a, NodeId(3)),
+            Err(GraphError::NoSuchNode { node: NodeId(3) })
+        );
         assert_eq!(graph.view().edges(), [[0, 1], [1, 2]]);
     }
 
@@ -280,7 +297,10 @@ mod tests {
     fn edges_in_any_order_or_twice_count_once() {
         let labels = [Label(0); 4];
         let mut edges = [[3, 2], [0, 1], [2, 3], [1, 0], [2, 0]];
-        assert_eq!(GraphView::from_sorted(&labels, &edges).err(), Some(GraphError::UnsortedEdges));
+        assert_eq!(
+            GraphView::from_sorted(&labels, &edges).err(),
+            Some(GraphError::UnsortedEdges)
+        );
         for _ in 0..2 {
             let view = GraphView::new(&labels, &mut edges).unwrap();
             assert_eq!(view.edges(), [[0, 1], [0, 2], [2, 3]]);
@@ -290,7 +310,10 @@ mod tests {
     #[test]
     fn bad_attributes_are_refused() {
         let view = GraphView::from_sorted(&[Label(0); 2], &[]).unwrap();
-        assert_eq!(view.with_attributes(&[1.0; 3]).err(), Some(GraphError::RaggedAttributes));
+        assert_eq!(
+            view.with_attributes(&[1.0; 3]).err(),
+            Some(GraphError::RaggedAttributes)
+        );
         let refused = view.with_attributes(&[1.0, f32::NAN]).err();
         assert_eq!(refused, Some(GraphError::NonFiniteAttribute));
     }

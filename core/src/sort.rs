@@ -18,7 +18,10 @@ pub fn heapsort<T: Copy>(items: &mut [T], less: impl Fn(&T, &T) -> bool) {
 fn sift_down<T: Copy>(heap: &[Cell<T>], mut at: usize, less: &impl Fn(&T, &T) -> bool) {
     while let (Some(parent), Some(mut child)) = (heap.get(at), heap.get(2 * at + 1)) {
         at = 2 * at + 1;
-        if let Some(right) = heap.get(at + 1).filter(|right| less(&child.get(), &right.get())) {
+        if let Some(right) = heap
+            .get(at + 1)
+            .filter(|right| less(&child.get(), &right.get()))
+        {
             (child, at) = (right, at + 1);
         }
         if !less(&parent.get(), &child.get()) {
@@ -32,8 +35,14 @@ fn sift_down<T: Copy>(heap: &[Cell<T>], mut at: usize, less: &impl Fn(&T, &T) ->
 pub fn dedup<T: Copy + PartialEq>(items: &mut [T]) -> usize {
     let items = Cell::from_mut(items).as_slice_of_cells();
     let mut last = None;
-    let distinct = items.iter().map(Cell::get).filter(|&item| last.replace(item) != Some(item));
-    distinct.zip(items).map(|(item, slot)| slot.set(item)).count()
+    let distinct = items
+        .iter()
+        .map(Cell::get)
+        .filter(|&item| last.replace(item) != Some(item));
+    distinct
+        .zip(items)
+        .map(|(item, slot)| slot.set(item))
+        .count()
 }
 
 #[cfg(test)]

@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 
 /// The top of the repository.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("tests/ has a parent")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("tests/ has a parent")
 }
 
 /// A path under `shared`, the folder of public data and reference values beside the repository
@@ -22,7 +24,11 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if path.exists() {
         return Some(path);
     }
-    assert!(std::env::var_os("GKNN_REQUIRE_SHARED").is_none(), "{} is missing", path.display());
+    assert!(
+        std::env::var_os("GKNN_REQUIRE_SHARED").is_none(),
+        "{} is missing",
+        path.display()
+    );
     // The test harness hides `eprintln!`, but not the stream itself.
     let _ = writeln!(std::io::stderr(), "SKIPPED: {} is missing", path.display());
     None
@@ -32,11 +38,22 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 pub fn program() -> &'static Path {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         let built = Command::new(env!("CARGO"))
-            .args(["build", "--release", "--workspace", "--bin", "gknn", "--message-format=json"])
+            .args([
+                "build",
+                "--release",
+                "--workspace",
+                "--bin",
+                "gknn",
+                "--message-format=json",
+            ])
             .current_dir(root())
             .output()
             .expect("cargo runs");
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        assert!(
+            built.status.success(),
+            "{}",
+            String::from_utf8_lossy(&built.stderr)
+        );
         serde_json::Deserializer::from_slice(&built.stdout)
             .into_iter::<serde_json::Value>()
             .find_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
@@ -50,13 +67,20 @@ pub type Arguments<'a> = &'a [&'a dyn AsRef<OsStr>];
 
 /// Runs `gknn`.
 pub fn run(arguments: Arguments) -> Output {
-    Command::new(program()).args(arguments).output().expect("gknn runs")
+    Command::new(program())
+        .args(arguments)
+        .output()
+        .expect("gknn runs")
 }
 
 /// The standard output of a `gknn` command that must succeed.
 pub fn succeed(arguments: Arguments) -> String {
     let output = run(arguments);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).expect("the output is text")
 }
 

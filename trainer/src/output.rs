@@ -25,12 +25,25 @@ impl OutputFile {
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         // Through a symbolic link, replace what it points to.
-        let file = Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()) };
-        if path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(Error::in_file(path, "cannot write: it is a folder; name a file in it"));
+        let file = Self {
+            path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+        };
+        if path.is_dir()
+            || path
+                .as_os_str()
+                .to_string_lossy()
+                .ends_with(std::path::is_separator)
+        {
+            return Err(Error::in_file(
+                path,
+                "cannot write: it is a folder; name a file in it",
+            ));
         }
         if path.is_file() {
-            File::options().append(true).open(path).map_err(|cause| file.error(cause))?;
+            File::options()
+                .append(true)
+                .open(path)
+                .map_err(|cause| file.error(cause))?;
         }
         if !file.is_device() {
             file.temporary().map_err(|cause| file.error(cause))?;
@@ -66,7 +79,10 @@ impl OutputFile {
                 temporary.as_file().set_permissions(old.permissions())?;
             }
             temporary.as_file().sync_all()?;
-            temporary.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            temporary
+                .persist(&self.path)
+                .map(drop)
+                .map_err(|failure| failure.error)
         };
         replace().map_err(|cause| self.error(cause))
     }
@@ -79,7 +95,9 @@ impl OutputFile {
     fn temporary(&self) -> io::Result<NamedTempFile> {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         // An ordinary file, since a temporary one would be private to its owner.
-        tempfile::Builder::new().prefix(".gknn-").make_in(folder, |path| File::create_new(path))
+        tempfile::Builder::new()
+            .prefix(".gknn-")
+            .make_in(folder, |path| File::create_new(path))
     }
 
     fn error(&self, cause: io::Error) -> Error {
@@ -137,7 +155,12 @@ mod tests {
 
     #[test]
     fn formulas_are_defused_and_numbers_are_not() {
-        for (text, cell) in [("=1+1", "'=1+1"), ("-1", "-1"), ("-inf", "'-inf"), ("a=b", "a=b")] {
+        for (text, cell) in [
+            ("=1+1", "'=1+1"),
+            ("-1", "-1"),
+            ("-inf", "'-inf"),
+            ("a=b", "a=b"),
+        ] {
             assert_eq!(spreadsheet_text(text), cell);
         }
     }

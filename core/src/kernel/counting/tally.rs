@@ -1,0 +1,84 @@
+//! Counts features in a hash table of fixed size.
+
+use crate::arena::{Arena, Bytes, bytes_of};
+use crate::kernel::key::Key;
+
+/// A multiset of keys. Emptying it costs in proportion to its content, not its capacity.
+pub struct Tally<'a, K> {
+    keys: &'a mut [K],
+    /// Zero marks a free slot.
+    counts: &'a mut [u32],
+    /// The slots in use, in the order of first adding.
+    used: &'a mut [u32],
+    distinct: usize,
+}
+
+impl<'a, K: Key> Tally<'a, K> {
+    /// A small table may fill up, to save RAM. A large one keeps room, to stay quick.
+    fn slots(features: usize) -> usize {
+        let roomy = features.saturating_add(features / 1024 * 512);
+        roomy.checked_next_power_of_two().unwrap_or(usize::MAX)
+    }
+
+    /// What [`Tally::new`] takes from the arena.
+    pub fn bytes(features: usize) -> Bytes {
+        let slots = Self::slots(features);
+        bytes_of::<K>(slots) + bytes_of::<u32>(slots) + bytes_of::<u32>(features)
+    }
+
+    /// An empty tally with room for this many distinct features.
+    pub fn new(features: usize, arena: &mut Arena<'a>) -> Option<Self> {
+        let slots = Self::slots(features);
+        Some(Self {
+            keys: arena.take(slots)?,
+            counts: arena.take_zeroed(slots)?,
+            used: arena.take(features)?,
+            distinct: 0,
+        })
+    }
+
+    /// Adds to a feature's count, which saturates. `count` is not zero.
+    #[inline]
+    pub fn add(&mut self, key: K, count: u32) -> Option<()> {
+        let keys = self.keys.get_mut(..self.counts.len())?;
+        let wrap = keys.len().checked_sub(1)?;
+        let mut slot = key.bits() as usize & wrap;
+        for _ in 0..=wrap {
+            let (stored, total) = (keys.get_mut(slot)?, self.counts.get_mut(slot)?);
+            if *total == 0 {
+                *self.used.get_mut(self.distinct)? = slot as u32;
+                self.distinct += 1;
+                (*stored, *total) = (key, count);
+                return Some(());
+            }
+            if *stored == key {
+                *total = total.saturating_add(count);
+                return Some(());
+            }
+            slot = (slot + 1) & wrap;
+        }
+        None
+    }
+
+    /// The count of each distinct feature.
+    #[inline]
+    pub fn counts(&self) -> impl Iterator<Item = u32> {
+        let used = self.used.get(..self.distinct).unwrap_or_default();
+        used.iter()
+            .filter_map(|&slot| self.counts.get(slot as usize).copied())
+    }
+
+    /// Empties the tally, giving each feature and its count to `each`.
+    #[inline]
+    pub fn drain(&mut self, mut each: impl FnMut(K, u32)) {
+        for &slot in self.used.get(..self.distinct).unwrap_or_default() {
+            if let (Some(&key), Some(count)) = (
+                self.keys.get(slot as usize),
+                self.counts.get_mut(slot as usize),
+            ) {
+                each(key, core::mem::take(count));
+            }
+        }
+        self.distinct = 0;
+    }
+}

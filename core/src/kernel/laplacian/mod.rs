@@ -1,0 +1,5 @@
+//! The Laplacian kernels of Kondor and Pan.
+
+use super::Plugin;
+
+pub(super) const PLUGINS: &[Plugin] = &[];

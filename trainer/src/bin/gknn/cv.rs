@@ -1,0 +1,10 @@
+//! `gknn cv`.
+
+use gknn_trainer::{Error, ErrorKind, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args, _json: bool) -> Result<()> {
+    Err(Error::new(ErrorKind::Usage, "cv is not built yet"))
+}

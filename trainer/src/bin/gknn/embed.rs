@@ -1,0 +1,10 @@
+//! `gknn embed`.
+
+use gknn_trainer::{Error, ErrorKind, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args, _json: bool) -> Result<()> {
+    Err(Error::new(ErrorKind::Usage, "embed is not built yet"))
+}

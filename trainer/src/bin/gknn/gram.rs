@@ -1,0 +1,10 @@
+//! `gknn gram`.
+
+use gknn_trainer::{Error, ErrorKind, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args, _json: bool) -> Result<()> {
+    Err(Error::new(ErrorKind::Usage, "gram is not built yet"))
+}

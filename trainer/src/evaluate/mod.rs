@@ -1,0 +1,1 @@
+//! Measuring models: scores, cross-validation and search.
