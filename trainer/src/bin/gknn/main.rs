@@ -70,18 +70,33 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let Err(error) = run(Cli::parse()) else {
+        return ExitCode::SUCCESS;
+    };
     if error.kind() == ErrorKind::BrokenPipe {
         return ExitCode::SUCCESS;
     }
     note(format_args!("error: {error}"));
-    ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    ExitCode::from(if error.kind() == ErrorKind::Usage {
+        2
+    } else {
+        1
+    })
 }
 
-fn run(Cli { command, json, threads }: Cli) -> Result<()> {
+fn run(
+    Cli {
+        command,
+        json,
+        threads,
+    }: Cli,
+) -> Result<()> {
     // This thread is one of the pool's, so `--threads 1` starts no other.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();
-    pool.build_global().map_err(|cause| Error::new(ErrorKind::Input, cause))?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .use_current_thread();
+    pool.build_global()
+        .map_err(|cause| Error::new(ErrorKind::Input, cause))?;
     match command {
         Command::Train(args) => train::run(args, json),
         Command::Predict(args) => predict::run(args, json),
@@ -105,7 +120,11 @@ fn run(Cli { command, json, threads }: Cli) -> Result<()> {
 
 /// Prints a command's result, as JSON or for a person.
 fn print(result: &(impl serde::Serialize + Display), json: bool) -> Result<()> {
-    let text = if json { serde_json::to_string(result).map_err(io::Error::from)? } else { result.to_string() };
+    let text = if json {
+        serde_json::to_string(result).map_err(io::Error::from)?
+    } else {
+        result.to_string()
+    };
     Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
 }
 

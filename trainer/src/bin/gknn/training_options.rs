@@ -89,16 +89,32 @@ impl TrainingOptions {
         for (number, set) in numbers {
             options = number.into_iter().fold(options, set);
         }
-        options = self.jsd_weight.into_iter().fold(options, TrainOptions::jsd_weight);
-        options = self.without.iter().copied().fold(options, TrainOptions::without);
-        self.kernels.iter().cloned().fold(options, TrainOptions::kernel)
+        options = self
+            .jsd_weight
+            .into_iter()
+            .fold(options, TrainOptions::jsd_weight);
+        options = self
+            .without
+            .iter()
+            .copied()
+            .fold(options, TrainOptions::without);
+        self.kernels
+            .iter()
+            .cloned()
+            .fold(options, TrainOptions::kernel)
     }
 }
 
 /// The help of `--kernel`, with every kernel and its defaults.
 pub fn kernel_help() -> String {
-    let specs: Vec<String> = KernelSpec::all().iter().map(|spec| format!("  {spec}")).collect();
-    format!("A kernel, as NAME or NAME:KEY=VALUE,KEY=VALUE. With their defaults:\n{}", specs.join("\n"))
+    let specs: Vec<String> = KernelSpec::all()
+        .iter()
+        .map(|spec| format!("  {spec}"))
+        .collect();
+    format!(
+        "A kernel, as NAME or NAME:KEY=VALUE,KEY=VALUE. With their defaults:\n{}",
+        specs.join("\n")
+    )
 }
 
 /// A size such as `4096`, `4K`, `1.5 KB` or `1M`.
@@ -111,12 +127,25 @@ fn bytes(text: &str) -> Result<usize, String> {
         "M" | "MB" | "MIB" => Some(1024.0 * 1024.0),
         _ => None,
     };
-    let size = number.trim().parse::<f64>().ok().zip(unit).filter(|&(number, unit)| number >= 0.0 && (unit > 1.0 || !text.contains('.')));
-    size.map(|(number, unit)| (number * unit) as usize).ok_or("write a size as 4096, 4K or 1M".to_owned())
+    let size = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(unit)
+        .filter(|&(number, unit)| number >= 0.0 && (unit > 1.0 || !text.contains('.')));
+    size.map(|(number, unit)| (number * unit) as usize)
+        .ok_or("write a size as 4096, 4K or 1M".to_owned())
 }
 
 #[test]
 fn sizes_are_read_as_people_type_them() {
-    assert_eq!(["4096", "4k", "4 KB", "0.5M"].map(|text| bytes(text).unwrap()), [4096, 4096, 4096, 524_288]);
-    assert!(["", "K", "-1", "4G", "16.384"].iter().all(|text| bytes(text).is_err()));
+    assert_eq!(
+        ["4096", "4k", "4 KB", "0.5M"].map(|text| bytes(text).unwrap()),
+        [4096, 4096, 4096, 524_288]
+    );
+    assert!(
+        ["", "K", "-1", "4G", "16.384"]
+            .iter()
+            .all(|text| bytes(text).is_err())
+    );
 }
