@@ -3,6 +3,7 @@
 
 use super::limits::{self, MAX_ATTRIBUTES};
 use super::names::{listed, quoted};
+use super::plain::Plain;
 use super::{Classes, Columns, ReadOptions};
 
 /// The positions of the fields that describe a record as a whole.
@@ -30,40 +31,47 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// Chooses among `names`, which are those of `kind`s such as columns. `plain_targets` are
-    /// the ones that could hold classes.
+    /// Chooses among `names`, which are those of `kind`s such as columns.
     pub fn record_fields(
         &mut self,
         kind: &str,
         names: &[String],
-        plain_targets: impl FnOnce(Option<usize>) -> Vec<usize>,
-        plain_id: Option<usize>,
+        plain: Plain,
     ) -> Result<RecordFields, String> {
-        let options = self.options;
-        let group = options
+        let group = self
+            .options
             .group
             .as_ref()
             .map(|name| required("--group", name, kind, names));
         let group = group.transpose()?;
-        let id = self
-            .named("--id", |columns| &columns.id, kind, names)?
-            .or(plain_id);
+        let id = self.named("--id", |columns| &columns.id, kind, names)?;
+        let mut candidates = plain.targets;
+        candidates.retain(|&field| Some(field) != group && Some(field) != id);
+        if self.options.classes == Classes::Required {
+            // Refusing these by name is more help than passing over them.
+            candidates.extend(plain.measurements);
+        }
+        let target = self.target(kind, names, &candidates)?;
+        let id = id.or(plain.id.filter(|&id| Some(id) != target));
         self.made.id = id.map(|id| names[id].clone());
-        let candidates = || {
-            let mut candidates = plain_targets(id);
-            candidates.retain(|&field| Some(field) != group);
-            candidates
-        };
-        let target = self.target(kind, names, candidates)?;
         self.made.target = target.map(|target| names[target].clone());
         Ok(RecordFields { target, id, group })
+    }
+
+    /// The name that the user gave the SMILES column, or else that the model remembers.
+    pub fn smiles_name(&self) -> Option<&'a str> {
+        self.options
+            .given
+            .smiles
+            .as_deref()
+            .or(self.remembered(|columns| &columns.smiles))
     }
 
     fn target(
         &mut self,
         kind: &str,
         names: &[String],
-        candidates: impl FnOnce() -> Vec<usize>,
+        candidates: &[usize],
     ) -> Result<Option<usize>, String> {
         if self.options.classes == Classes::Ignored {
             return Ok(None);
@@ -71,7 +79,7 @@ impl<'a> Chooser<'a> {
         if let Some(target) = self.named("--target", |columns| &columns.target, kind, names)? {
             return Ok(Some(target));
         }
-        match &candidates()[..] {
+        match candidates {
             &[only] => {
                 self.mention_substitute(|columns| &columns.target, "classes", &names[only]);
                 Ok(Some(only))
@@ -120,10 +128,14 @@ impl<'a> Chooser<'a> {
             }
             _ if remembered.is_some_and(|columns| columns.node_label.is_none()) => None,
             (None, several) => {
-                return Err(format!(
-                    "the node label could be any of {}; choose with --node-label, which also takes `none`",
-                    listed(several.iter().map(|&field| &names[field]))
-                ));
+                let several = listed(several.iter().map(|&field| &names[field]));
+                let doubt =
+                    format!("the node label could be any of {several}; choose with --node-label");
+                if self.options.classes != Classes::Optional || remembered.is_some() {
+                    return Err(doubt + ", which also takes `none`");
+                }
+                self.warnings.push(format!("reading no labels: {doubt}"));
+                None
             }
         };
         self.made.node_label = label.map(|label| names[label].clone());

@@ -1,8 +1,10 @@
 //! A set of named files, in a folder or in a zip.
 
 use std::fs;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::limits::{MAX_ZIP_RATIO, SMALL_ZIP_BYTES};
 use super::text::Text;
 use crate::{Error, Result};
 
@@ -64,5 +66,86 @@ impl Files for Folder {
 
     fn open(&mut self, index: usize) -> Result<Text<'_>> {
         Text::open(&self.paths[index])
+    }
+}
+
+/// The files in a zip, which are never written to disk.
+pub(super) struct Zip<R> {
+    name: String,
+    archive: zip::ZipArchive<R>,
+    names: Vec<String>,
+    entries: Vec<usize>,
+}
+
+impl<R: Read + Seek> Zip<R> {
+    pub fn new(name: &str, mut bytes: R) -> Result<Self> {
+        let error = |cause| Error::input(format_args!("{name}: cannot read the zip: {cause}"));
+        let size = bytes
+            .seek(SeekFrom::End(0))
+            .map_err(|cause| error(cause.into()))?;
+        let mut archive = zip::ZipArchive::new(bytes).map_err(error)?;
+        let mut found = Vec::new();
+        let mut expanded = 0_u64;
+        for index in 0..archive.len() {
+            let entry = archive.by_index_raw(index).map_err(error)?;
+            let parts = entry
+                .name()
+                .split(['/', '\\'])
+                .filter(|part| !["", "."].contains(part));
+            let parts = Vec::from_iter(parts);
+            if !entry.is_dir() && !parts.iter().copied().any(is_hidden) {
+                expanded = expanded.saturating_add(entry.size());
+                found.push((parts.join("/"), index));
+            }
+        }
+        if expanded > size.saturating_mul(MAX_ZIP_RATIO).max(SMALL_ZIP_BYTES) {
+            return Err(Error::input(format_args!(
+                "{name}: past the limit on zip expansion, {MAX_ZIP_RATIO} times its size; if you trust it, unpack it first"
+            )));
+        }
+        found.sort();
+        let (names, entries) = found.into_iter().unzip();
+        Ok(Self {
+            name: name.into(),
+            archive,
+            names,
+            entries,
+        })
+    }
+}
+
+impl<R: Read + Seek> Files for Zip<R> {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn open(&mut self, index: usize) -> Result<Text<'_>> {
+        let name = format!("{}/{}", self.name, self.names[index]);
+        let entry = self.archive.by_index(self.entries[index]);
+        let entry = entry
+            .map_err(|cause| Error::input(format_args!("{name}: {cause}; unpack the zip first")))?;
+        Ok(Text::new(
+            name,
+            AsDeclared {
+                remaining: entry.size(),
+                entry,
+            },
+        ))
+    }
+}
+
+/// Holds a zip entry to the size that it declares, on which the limit on expansion relies.
+struct AsDeclared<R> {
+    entry: R,
+    remaining: u64,
+}
+
+impl<R: Read> Read for AsDeclared<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.entry.read(buffer)?;
+        let remaining = self.remaining.checked_sub(count as u64);
+        self.remaining = remaining
+            .ok_or_else(|| io::Error::other("the zip expands past the size that it declares"))?;
+        Ok(count)
     }
 }

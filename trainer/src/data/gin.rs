@@ -7,6 +7,7 @@ use super::choose::item_names;
 use super::collect::Collector;
 use super::limits;
 use super::names::{counted, quoted};
+use super::plain::Plain;
 use super::raw::{self, RawGraph, RawRecord, Texts};
 use super::text::{Place, Text};
 use crate::Result;
@@ -18,7 +19,7 @@ pub(super) fn read(mut text: Text, out: &mut Collector) -> Result<()> {
     };
     let fields = out
         .chooser
-        .record_fields("field", &["class".into()], |_| vec![0], None);
+        .record_fields("field", &["class".into()], Plain::targets(0..1));
     let fields = fields.map_err(|cause| out.error(cause))?;
     let promise = format!("the first line promises {}", counted(graphs, "graph"));
     let mut layout = None;

@@ -16,10 +16,37 @@ pub(super) const MAX_ATTRIBUTES: usize = 4_096;
 /// Bytes in the name of a class or a node label.
 pub(super) const MAX_NAME_BYTES: usize = 255;
 
-/// Bytes in a line, a CSV row, an SDF record, or a file that holds one graph.
+/// Bytes in a line, a GraphML file, or a JSON file that is not JSON Lines.
 pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
 
-/// Columns in a table, or properties of a graph.
+/// Bytes in a CSV row or an SDF record.
+pub(super) const MAX_MOLECULE_BYTES: usize = 8 << 20;
+
+/// Characters in a SMILES string.
+pub(super) const MAX_SMILES_CHARACTERS: usize = 100_000;
+
+/// Values of node properties, over all the nodes of a GraphML or JSON graph.
+pub(super) const MAX_NODE_VALUES: usize = 1 << 22;
+
+/// Graphs in one GraphML file.
+pub(super) const MAX_GRAPHML_GRAPHS: usize = 65_536;
+
+/// Levels of XML elements, or of lists and objects in a JSON property.
+pub(super) const MAX_NESTING: usize = 64;
+
+/// Nodes, or graphs, in a whole TU dataset.
+pub(super) const MAX_TU_ROWS: usize = 1 << 24;
+
+/// A zip may expand to this many times its size.
+pub(super) const MAX_ZIP_RATIO: u64 = 100;
+
+/// A zip may expand to this many bytes whatever its size.
+pub(super) const SMALL_ZIP_BYTES: u64 = 32 << 20;
+
+/// Properties of an SDF record, or of a GraphML or JSON graph.
+pub(super) const MAX_PROPERTIES: usize = 1_024;
+
+/// Columns in a table, or kinds of node property in a graph.
 pub(super) const MAX_COLUMNS: usize = 65_536;
 
 /// The most records in a batch.

@@ -13,10 +13,14 @@ mod choose;
 mod collect;
 mod dataset;
 mod files;
+mod format;
 mod gin;
 mod limits;
+mod molecule;
 mod names;
+mod network;
 mod options;
+mod plain;
 mod raw;
 mod read;
 mod summary;
@@ -30,4 +34,6 @@ pub use dataset::{Dataset, Graph, Record};
 #[allow(unused_imports)]
 pub(crate) use names::{canonical_name, same_name};
 pub use options::{Classes, ReadOptions};
+#[doc(hidden)]
+pub use read::read_bytes;
 pub use summary::DataSummary;

@@ -1,7 +1,7 @@
 //! A record as a reader finds it, before its names are numbered.
 
 use super::choose::RecordFields;
-use super::limits::{self, MAX_EDGES};
+use super::limits::{self, BATCH_BYTES, BATCH_RECORDS, MAX_EDGES};
 use super::names::quoted;
 
 /// Many short strings in one allocation.
@@ -29,6 +29,32 @@ impl Texts {
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).filter_map(|index| self.get(index))
+    }
+}
+
+/// Unparsed records that wait to be parsed side by side.
+pub(super) struct Chunk<T> {
+    items: Vec<T>,
+    bytes: usize,
+}
+
+impl<T> Chunk<T> {
+    pub fn new() -> Self {
+        Self {
+            items: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    /// Adds an item of this size, and returns all the items once there are enough.
+    pub fn push(&mut self, item: T, bytes: usize) -> Option<Vec<T>> {
+        self.items.push(item);
+        self.bytes += bytes;
+        (self.items.len() >= BATCH_RECORDS || self.bytes >= BATCH_BYTES).then(|| self.take())
+    }
+
+    pub fn take(&mut self) -> Vec<T> {
+        std::mem::replace(self, Self::new()).items
     }
 }
 

@@ -1,12 +1,16 @@
 //! Tells the formats apart, and runs the right reader.
 
+use std::fs::File;
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use super::collect::{Collector, EachBatch};
-use super::files::Folder;
+use super::files::{Files, Folder, Zip};
+use super::format::{self, Format, ZIP_MAGIC};
+use super::names::quoted;
 use super::text::Text;
-use super::{Dataset, ReadOptions, gin, tu};
-use crate::Result;
+use super::{Dataset, ReadOptions, gin, molecule, network, tu};
+use crate::{Error, Result};
 
 impl Dataset {
     /// Reads a file or folder in any supported format; the path `-` is standard input.
@@ -36,20 +40,129 @@ impl Dataset {
     }
 }
 
+/// Reads the bytes of one file, whatever its format; a TU dataset comes as a zip. For fuzzing.
+///
+/// # Errors
+/// Those of [`Dataset::read`].
+#[doc(hidden)]
+pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
+    let ignore = &mut |_: &str| {};
+    let mut out = Collector::new(name.into(), options, ignore, None);
+    if bytes.starts_with(ZIP_MAGIC) {
+        read_files(&mut Zip::new(name, Cursor::new(bytes))?, &mut out)?;
+    } else {
+        read_text(Text::new(name, bytes), &mut out)?;
+    }
+    out.finish()
+}
+
 fn read<'a>(
     path: &Path,
     options: &'a ReadOptions,
     warn: &'a mut dyn FnMut(&str),
     each: Option<EachBatch<'a>>,
 ) -> Result<Dataset> {
-    let mut out = Collector::new(path.display().to_string(), options, warn, each);
-    if path.is_dir() {
-        let mut files = Folder::list(path, 0)?;
-        let prefix = tu::find(&files).map_err(|cause| out.error(cause))?;
-        let prefix = prefix.ok_or_else(|| out.error("there is no TU dataset here"))?;
-        tu::read(&mut files, &prefix, &mut out)?;
+    let is_standard_input = path == Path::new("-");
+    let name = if is_standard_input {
+        "standard input".into()
     } else {
-        gin::read(Text::open(path)?, &mut out)?;
+        path.display().to_string()
+    };
+    let mut out = Collector::new(name.clone(), options, warn, each);
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    if is_standard_input {
+        read_text(Text::new(name, io::stdin().lock()), &mut out)?;
+    } else if path.is_dir() {
+        let mut files = Folder::list(path, 0)?;
+        if !files.names().iter().any(|name| tu::prefix(name).is_some()) {
+            files = Folder::list(path, 2)?;
+        }
+        read_files(&mut files, &mut out)?;
+    } else {
+        let error = |cause| Error::in_file(path, cause);
+        let mut file = File::open(path).map_err(error)?;
+        let mut start = Vec::new();
+        file.by_ref()
+            .take(ZIP_MAGIC.len() as u64)
+            .read_to_end(&mut start)
+            .map_err(error)?;
+        let siblings = || Folder::list(path.parent().unwrap_or(Path::new("")), 0);
+        if start == ZIP_MAGIC {
+            read_files(&mut Zip::new(&name, io::BufReader::new(file))?, &mut out)?;
+        } else if let Some(prefix) = tu::prefix(&file_name)
+            && let Ok(mut files) = siblings()
+            && files
+                .names()
+                .iter()
+                .filter(|name| tu::prefix(name) == Some(prefix))
+                .count()
+                > 1
+        {
+            tu::read(&mut files, prefix, &mut out)?;
+        } else {
+            read_text(Text::new(name, Cursor::new(start).chain(file)), &mut out)?;
+        }
     }
     out.finish()
+}
+
+fn read_text(mut text: Text, out: &mut Collector) -> Result<()> {
+    let head = text.head()?;
+    match format::detect(&text.name, &head).map_err(|cause| out.error(cause))? {
+        Format::Gin => gin::read(text, out),
+        Format::Table => molecule::table::read(text, &head, out),
+        Format::Sdf => molecule::sdf::read(text, out),
+        Format::Network(syntax) => {
+            let mut reader = network::Reader::new(out);
+            reader.add(text, syntax, None)?;
+            reader.finish()
+        }
+    }
+}
+
+/// Reads a folder or a zip.
+fn read_files(files: &mut dyn Files, out: &mut Collector) -> Result<()> {
+    if let Some(prefix) = tu::find(files).map_err(|cause| out.error(cause))? {
+        return tu::read(files, &prefix, out);
+    }
+    let names = files.names().to_vec();
+    if names
+        .iter()
+        .any(|name| name == "[Content_Types].xml" || name == "mimetype")
+    {
+        return Err(out.error("this is a workbook or document; save its table as CSV"));
+    }
+    let mut graph_files = Vec::from_iter(
+        names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| format::is_network_file(name)),
+    );
+    graph_files.sort_by_cached_key(|(_, name)| format::file_order(name));
+    let Some((_, first)) = graph_files.first() else {
+        return match names.len() {
+            1 => read_text(files.open(0)?, out),
+            _ => Err(out.error("there is no TU dataset here, and no .graphml, .json or .jsonl file; name the file to read")),
+        };
+    };
+    // Folders such as `train/` and `test/` above the classes must not be mixed unnoticed.
+    let above_class = |name: &str| name.rsplitn(3, '/').nth(2).map(str::to_owned);
+    if let Some((_, other)) = graph_files
+        .iter()
+        .find(|(_, name)| above_class(name) != above_class(first))
+    {
+        return Err(out.error(format_args!(
+            "{} and {} are in separate collections; name the folder that has one subfolder per class",
+            quoted(first),
+            quoted(other)
+        )));
+    }
+    let mut reader = network::Reader::new(out);
+    for (index, name) in graph_files {
+        let mut text = files.open(index)?;
+        let head = text.head()?;
+        let syntax = format::network_syntax(name, &head);
+        reader.add(text, syntax, Some(name))?;
+    }
+    reader.finish()
 }

@@ -2,11 +2,14 @@
 
 use std::fmt::{self, Display};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::limits::{self, MAX_RECORD_BYTES};
 use crate::{Error, Result};
+
+/// How much of a file is looked at to learn its format and layout.
+const HEAD_BYTES: u64 = 1 << 20;
 
 /// A line of a file, as messages give it.
 #[derive(Clone, Copy)]
@@ -47,6 +50,36 @@ impl<'a> Text<'a> {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::in_file(path, cause))?;
         Ok(Self::new(path.display(), file))
+    }
+
+    /// The start of the text, which is left to be read again. It may end in mid-line.
+    pub fn head(&mut self) -> Result<String> {
+        let mut head = Vec::new();
+        let read = self.reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head);
+        read.map_err(|cause| Error::input(format_args!("{}: {cause}", self.name)))?;
+        let text = String::from_utf8_lossy(&head).into_owned();
+        let rest = std::mem::replace(&mut self.reader, BufReader::new(Box::new(io::empty())));
+        self.reader = BufReader::new(Box::new(io::Cursor::new(head).chain(rest)));
+        Ok(text)
+    }
+
+    /// All of the text, for a format that cannot be read in pieces.
+    pub fn whole(&mut self) -> Result<String> {
+        let mut whole = Vec::new();
+        let read = self
+            .reader
+            .by_ref()
+            .take(MAX_RECORD_BYTES as u64 + 1)
+            .read_to_end(&mut whole);
+        let error = |cause: &dyn Display| Error::input(format_args!("{}: {cause}", self.name));
+        read.map_err(|cause| error(&cause))?;
+        limits::check(
+            whole.len(),
+            MAX_RECORD_BYTES,
+            "bytes in a GraphML or JSON file; use JSON Lines",
+        )
+        .map_err(|cause| error(&cause))?;
+        String::from_utf8(whole).map_err(|cause| error(&cause))
     }
 
     /// A fault in the last line read.

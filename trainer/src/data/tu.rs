@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::choose::item_names;
 use super::collect::Collector;
 use super::files::Files;
-use super::limits::{self, MAX_COLUMNS};
+use super::limits::{self, MAX_COLUMNS, MAX_TU_ROWS};
 use super::names::{canonical_name, counted, listed, quoted};
+use super::plain::Plain;
 use super::raw::{self, RawGraph, RawRecord, Texts};
 use super::text::{Place, Text};
 use crate::{Error, Result};
@@ -59,10 +60,10 @@ pub(super) fn read(files: &mut dyn Files, prefix: &str, out: &mut Collector) -> 
         .as_ref()
         .map_or(Vec::new(), |table| table.names("graph_attribute"));
     let names = [&class_names[..], &property_names].concat();
-    let plain_targets = |_| Vec::from_iter(0..class_names.len());
-    let fields =
-        out.chooser
-            .record_fields("`_graph_labels.txt` column", &names, plain_targets, None);
+    let plain = Plain::targets(0..class_names.len());
+    let fields = out
+        .chooser
+        .record_fields("`_graph_labels.txt` column", &names, plain);
     let fields = fields.map_err(|cause| out.error(cause))?;
     if let Some(table) = &properties {
         check_rows(&table.name, table.rows.len(), graphs.sizes.len(), "graph")?;
@@ -157,6 +158,7 @@ impl Parts<'_> {
         while text.advance_past_blanks()? {
             check_width(&text, &mut table.width)?;
             table.rows.push(text.line());
+            check_length(&text, table.rows.len())?;
         }
         Ok(Some(table))
     }
@@ -184,7 +186,12 @@ impl Table {
 }
 
 fn cells(row: &str) -> impl Iterator<Item = &str> {
-    row.split([',', ';', '\t']).map(str::trim)
+    // NumPy separates values with spaces alone.
+    let separator = [',', ';', '\t']
+        .into_iter()
+        .find(|&separator| row.contains(separator));
+    let cells = row.split(separator.unwrap_or(' ')).map(str::trim);
+    cells.filter(move |cell| separator.is_some() || !cell.is_empty())
 }
 
 /// Checks that the current row is as wide as the first. `width` is 0 until that is read.
@@ -201,6 +208,11 @@ fn check_width(text: &Text, width: &mut usize) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+fn check_length(text: &Text, rows: usize) -> Result<()> {
+    limits::check(rows, MAX_TU_ROWS, "nodes or graphs in a TU dataset")
+        .map_err(|cause| text.error(cause))
 }
 
 fn check_rows(name: &str, rows: usize, expected: usize, noun: &str) -> Result<()> {
@@ -247,6 +259,7 @@ impl Graphs {
                 (highest, highest_line) = (graph, text.line_number);
             }
             owners.push(graph - 1);
+            check_length(&text, owners.len())?;
         }
         // Rows that exist bound the number of graphs, whatever an id claims.
         let (rows, name) = classes.map_or((owners.len(), &text.name), |table| {
