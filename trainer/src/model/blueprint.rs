@@ -39,7 +39,8 @@ pub struct Blueprint<'a> {
 }
 
 impl Blueprint<'_> {
-    pub fn build(&self) -> Result<Model> {
+    /// The model, and the position here of each of its masks.
+    pub fn build(&self) -> Result<(Model, Vec<usize>)> {
         let mut body = Vec::new();
         let mut add = |id: u16, bytes: &[u8]| {
             if !bytes.is_empty() {
@@ -93,7 +94,7 @@ impl Blueprint<'_> {
         add(section::HEAD, &self.head.encode(&order));
         add(section::MASKS, &drawings);
         add(section::ORIGIN, &to_postcard(self.origin));
-        Model::from_bytes([format::header(&body).as_flattened(), &body].concat()).map_err(|cause| {
+        Model::from_bytes([format::header(&body).as_flattened(), &body].concat()).map(|model| (model, order)).map_err(|cause| {
             Error::input(format_args!(
                 "training made a model that the core refuses, which is a bug: {cause}"
             ))

@@ -1,7 +1,15 @@
-//! Training.
+//! Training: from a dataset to a model.
 
+mod adam;
+mod budget;
+mod drd;
+mod edit;
+mod jsd;
+mod judge;
+mod mlp;
 mod monitor;
 mod options;
+mod problem;
 
 pub(crate) use monitor::History;
 pub use monitor::{Epoch, Monitor, Quiet};
@@ -24,18 +32,28 @@ pub struct Trained {
     pub(crate) history: History,
 }
 
-/// Trains a model.
+impl Trained {
+    /// `order` gives, for each of the model's masks, its position in `history`.
+    fn new(model: Model, order: &[usize], mut history: History, interrupted: bool) -> Self {
+        history.masks = order.iter().map(|&mask| std::mem::take(&mut history.masks[mask])).collect();
+        history.masks.iter_mut().for_each(|forms| forms.retain(|&(epoch, _)| epoch <= history.best_epoch));
+        Self { model, epochs: history.epochs.len(), interrupted, history }
+    }
+}
+
+/// Trains a model on `training`. The graphs of `validation`, which may be none, decide when to stop
+/// and calibrate the probabilities. The same arguments give the same bytes on any machine.
 ///
 /// # Errors
-/// Bad options.
-pub fn train(
-    _training: &Dataset,
-    _validation: &Dataset,
-    options: &TrainOptions,
-    _monitor: &mut dyn Monitor,
-) -> Result<Trained> {
+/// If the options are out of range, there are fewer than two classes, or no model fits the budget.
+pub fn train(training: &Dataset, validation: &Dataset, options: &TrainOptions, monitor: &mut dyn Monitor) -> Result<Trained> {
     options.check()?;
-    Err(crate::Error::usage("training is not built yet"))
+    let problem = problem::Problem::new(training, validation, options, monitor)?;
+    drd::train(&problem, options, monitor)
+}
+
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(format!("K_{name}")).map_or(default, |value| value.parse().unwrap())
 }
 
 /// Whether classes of these sizes are so uneven that plain accuracy misleads: the rarest that
