@@ -94,11 +94,13 @@ impl Blueprint<'_> {
         add(section::HEAD, &self.head.encode(&order));
         add(section::MASKS, &drawings);
         add(section::ORIGIN, &to_postcard(self.origin));
-        Model::from_bytes([format::header(&body).as_flattened(), &body].concat()).map(|model| (model, order)).map_err(|cause| {
-            Error::input(format_args!(
-                "training made a model that the core refuses, which is a bug: {cause}"
-            ))
-        })
+        Model::from_bytes([format::header(&body).as_flattened(), &body].concat())
+            .map(|model| (model, order))
+            .map_err(|cause| {
+                Error::input(format_args!(
+                    "training made a model that the core refuses, which is a bug: {cause}"
+                ))
+            })
     }
 }
 

@@ -46,13 +46,26 @@ pub struct Adam {
 impl Adam {
     pub fn new(length: usize) -> Self {
         let zeros = vec![[0.0; LANES]; length];
-        Self { warmth: Warmth::default(), gradient: zeros.clone(), first: zeros.clone(), second: zeros }
+        Self {
+            warmth: Warmth::default(),
+            gradient: zeros.clone(),
+            first: zeros.clone(),
+            second: zeros,
+        }
     }
 
     pub fn step(&mut self, parameters: &mut [Lanes], rate: f32, weight_decay: f32) {
         let step = rate * self.warmth.advance();
-        let [gradient, first, second] = [&mut self.gradient, &mut self.first, &mut self.second].map(|all| all.as_flattened_mut());
-        descend(parameters.as_flattened_mut(), gradient, first, second, step, 1.0 - rate * weight_decay);
+        let [gradient, first, second] = [&mut self.gradient, &mut self.first, &mut self.second]
+            .map(|all| all.as_flattened_mut());
+        descend(
+            parameters.as_flattened_mut(),
+            gradient,
+            first,
+            second,
+            step,
+            1.0 - rate * weight_decay,
+        );
     }
 }
 
@@ -74,7 +87,8 @@ pub struct LazyAdam {
 
 impl LazyAdam {
     pub fn step(&mut self, parameter: &mut f32, gradient: f32, rate: f32) {
-        *parameter -= rate * self.warmth.advance() * direction(gradient, &mut self.first, &mut self.second);
+        *parameter -=
+            rate * self.warmth.advance() * direction(gradient, &mut self.first, &mut self.second);
     }
 }
 

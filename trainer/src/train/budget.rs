@@ -13,7 +13,10 @@ pub struct Budget {
 impl Budget {
     /// The limits that the user set.
     pub fn of(options: &TrainOptions) -> Self {
-        Self { flash_bytes: options.flash_bytes.unwrap_or(usize::MAX), ram_bytes: options.ram_bytes.unwrap_or(usize::MAX) }
+        Self {
+            flash_bytes: options.flash_bytes.unwrap_or(usize::MAX),
+            ram_bytes: options.ram_bytes.unwrap_or(usize::MAX),
+        }
     }
 
     pub fn is_unlimited(&self) -> bool {

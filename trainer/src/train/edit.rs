@@ -33,8 +33,17 @@ pub struct Draft {
 
 impl Draft {
     /// A random tree, with as many tries at a further edge as a third of its nodes.
-    pub fn random(nodes: usize, level: Option<u8>, random: &mut Random, mut label: impl FnMut(&mut Random) -> u16) -> Self {
-        let mut draft = Self { labels: (0..nodes).map(|_| label(random)).collect(), neighbors: vec![0; nodes], level };
+    pub fn random(
+        nodes: usize,
+        level: Option<u8>,
+        random: &mut Random,
+        mut label: impl FnMut(&mut Random) -> u16,
+    ) -> Self {
+        let mut draft = Self {
+            labels: (0..nodes).map(|_| label(random)).collect(),
+            neighbors: vec![0; nodes],
+            level,
+        };
         for node in 1..nodes {
             draft.join(random.random_range(0..node), node);
         }
@@ -48,7 +57,11 @@ impl Draft {
     /// The first `nodes` nodes of a mask. If it has fewer, the rest are isolated.
     pub fn of(mask: &Mask, nodes: usize, rooted: bool) -> Self {
         let labels = mask.labels.iter().copied().cycle().take(nodes).collect();
-        let mut draft = Self { labels, neighbors: vec![0; nodes], level: rooted.then_some(mask.level) };
+        let mut draft = Self {
+            labels,
+            neighbors: vec![0; nodes],
+            level: rooted.then_some(mask.level),
+        };
         for [a, b] in mask.edges.iter().map(|edge| edge.map(usize::from)) {
             if a.max(b) < nodes {
                 draft.join(a, b);
@@ -74,7 +87,9 @@ impl Draft {
                 self.neighbors[b] ^= 1 << a;
                 edit
             }
-            Edit::Relabel(node, label) => Edit::Relabel(node, std::mem::replace(&mut self.labels[node], label)),
+            Edit::Relabel(node, label) => {
+                Edit::Relabel(node, std::mem::replace(&mut self.labels[node], label))
+            }
         }
     }
 
@@ -105,10 +120,17 @@ impl Draft {
         }
         let below = |node: usize| seen & ((1 << node) - 1);
         let place = |node: usize| below(node).count_ones() as u16;
-        let mut mask = Mask { labels: Vec::with_capacity(self.labels.len()), edges: Vec::with_capacity(2 * self.labels.len()), level: self.level.unwrap_or(0) };
+        let mut mask = Mask {
+            labels: Vec::with_capacity(self.labels.len()),
+            edges: Vec::with_capacity(2 * self.labels.len()),
+            level: self.level.unwrap_or(0),
+        };
         for node in members(seen) {
             mask.labels.push(self.labels[node]);
-            mask.edges.extend(members(self.neighbors[node] & below(node)).map(|other| [place(other), place(node)]));
+            mask.edges.extend(
+                members(self.neighbors[node] & below(node))
+                    .map(|other| [place(other), place(node)]),
+            );
         }
         mask
     }
@@ -150,15 +172,25 @@ impl EditSampler {
     /// Even odds for all edits of `draft`, with labels below `labels`.
     pub fn new(draft: &Draft, labels: usize) -> Self {
         let nodes = draft.labels.len();
-        let even = Belief { probability: 0.5, logit: 0.0, adam: LazyAdam::default() };
-        Self { labels, beliefs: vec![even; pair_index(0, nodes) + nodes * labels] }
+        let even = Belief {
+            probability: 0.5,
+            logit: 0.0,
+            adam: LazyAdam::default(),
+        };
+        Self {
+            labels,
+            beliefs: vec![even; pair_index(0, nodes) + nodes * labels],
+        }
     }
 
     /// The belief behind an edit, and whether the edit acts against it by removing an edge.
     fn belief(&self, draft: &Draft, edit: Edit) -> (usize, bool) {
         match edit {
             Edit::Toggle(a, b) => (pair_index(a, b), draft.has_edge(a, b)),
-            Edit::Relabel(node, label) => (pair_index(0, draft.labels.len()) + node * self.labels + usize::from(label), false),
+            Edit::Relabel(node, label) => (
+                pair_index(0, draft.labels.len()) + node * self.labels + usize::from(label),
+                false,
+            ),
         }
     }
 
@@ -174,12 +206,16 @@ impl EditSampler {
         // Rejection gives each edit its weight over the sum of all weights, without summing them.
         loop {
             let node = random.random_range(0..nodes);
-            let mut other_than = |own: usize, count: usize| (own + random.random_range(1..count)) % count;
+            let mut other_than =
+                |own: usize, count: usize| (own + random.random_range(1..count)) % count;
             let edit = if of_edge {
                 let other = other_than(node, nodes);
                 Edit::Toggle(node.min(other), node.max(other))
             } else {
-                Edit::Relabel(node, other_than(draft.labels[node].into(), self.labels) as u16)
+                Edit::Relabel(
+                    node,
+                    other_than(draft.labels[node].into(), self.labels) as u16,
+                )
             };
             let (belief, removes) = self.belief(draft, edit);
             if (random.random::<f32>() < self.beliefs[belief].probability) != removes {
@@ -191,7 +227,11 @@ impl EditSampler {
     /// Learns from eq. 6's estimate of what an edit, not yet made, would do to the loss.
     pub fn learn(&mut self, draft: &Draft, edit: Edit, loss_change: f32) {
         let (belief, removes) = self.belief(draft, edit);
-        let Belief { probability, logit, adam } = &mut self.beliefs[belief];
+        let Belief {
+            probability,
+            logit,
+            adam,
+        } = &mut self.beliefs[belief];
         let slope = if removes { -loss_change } else { loss_change };
         adam.step(logit, slope * *probability * (1.0 - *probability), RATE);
         *logit = logit.clamp(-LOGIT_LIMIT, LOGIT_LIMIT);
@@ -204,7 +244,11 @@ mod tests {
     use super::*;
 
     fn path() -> Mask {
-        Mask { labels: vec![0, 1, 2, 3, 4], edges: vec![[0, 1], [1, 2], [2, 3], [3, 4]], level: 3 }
+        Mask {
+            labels: vec![0, 1, 2, 3, 4],
+            edges: vec![[0, 1], [1, 2], [2, 3], [3, 4]],
+            level: 3,
+        }
     }
 
     #[test]
@@ -212,15 +256,29 @@ mod tests {
         let mut draft = Draft::of(&path(), 5, false);
         assert_eq!(draft.mask_after(Edit::Toggle(1, 2)).labels, [2, 3, 4]);
         assert_eq!(draft.mask_after(Edit::Toggle(1, 2)).edges, [[0, 1], [1, 2]]);
-        assert_eq!(Draft::of(&path(), 4, false).mask_after(Edit::Toggle(1, 2)).labels, [0, 1]);
+        assert_eq!(
+            Draft::of(&path(), 4, false)
+                .mask_after(Edit::Toggle(1, 2))
+                .labels,
+            [0, 1]
+        );
         assert_eq!(Draft::of(&path(), 5, true).mask().labels, [0, 1, 2, 3]);
-        assert_eq!(Draft::of(&path(), 5, true).mask_after(Edit::Toggle(1, 2)).labels, [0, 1]);
+        assert_eq!(
+            Draft::of(&path(), 5, true)
+                .mask_after(Edit::Toggle(1, 2))
+                .labels,
+            [0, 1]
+        );
     }
 
     #[test]
     fn edits_that_lower_the_loss_become_likelier() {
         let (draft, mut random) = (Draft::of(&path(), 3, false), crate::vector::random(0, 0));
-        for (good, of_edge) in [(Edit::Toggle(0, 1), true), (Edit::Toggle(0, 2), true), (Edit::Relabel(1, 2), false)] {
+        for (good, of_edge) in [
+            (Edit::Toggle(0, 1), true),
+            (Edit::Toggle(0, 2), true),
+            (Edit::Relabel(1, 2), false),
+        ] {
             let mut sampler = EditSampler::new(&draft, 3);
             let mut drawn = 0;
             for step in 0..3000 {

@@ -49,7 +49,13 @@ impl Sums {
     fn new(pooled: &Lanes) -> Self {
         let zeros = [0.0; LANES];
         let inverse_total = std::array::from_fn(|lane| 1.0 / (pooled[lane] + TOTAL_EPSILON));
-        Self { inverse_total, loss: zeros, slope_by_share: zeros, slope_by_change: zeros, change: zeros }
+        Self {
+            inverse_total,
+            loss: zeros,
+            slope_by_share: zeros,
+            slope_by_change: zeros,
+            change: zeros,
+        }
     }
 }
 
@@ -58,7 +64,8 @@ fn sweep(responses: &[[Lanes; 2]], groups: &mut [Sums], changes: &mut [Lanes]) -
     for node in responses.chunks_exact(groups.len()) {
         let mut shares = [0.0; LANES];
         for ([now, _], sums) in node.iter().zip(&*groups) {
-            shares = std::array::from_fn(|lane| shares[lane] + now[lane] * sums.inverse_total[lane]);
+            shares =
+                std::array::from_fn(|lane| shares[lane] + now[lane] * sums.inverse_total[lane]);
         }
         let mixture = total(shares) + SHARE_EPSILON;
         let mixture_term = SHARE_EPSILON / mixture;
@@ -79,7 +86,8 @@ fn sweep(responses: &[[Lanes; 2]], groups: &mut [Sums], changes: &mut [Lanes]) -
     let mut loss = 0.0;
     for (changes, sums) in changes.iter_mut().zip(groups) {
         *changes = std::array::from_fn(|lane| {
-            (sums.slope_by_change[lane] - sums.slope_by_share[lane] * sums.change[lane]) * sums.inverse_total[lane]
+            (sums.slope_by_change[lane] - sums.slope_by_share[lane] * sums.change[lane])
+                * sums.inverse_total[lane]
         });
         loss += total(sums.loss);
     }
@@ -94,12 +102,20 @@ pub mod tests {
 
     /// Eq. 7 as written, for a row of responses per node.
     pub fn plain_loss(rows: &[Vec<f64>]) -> f64 {
-        let entropy = |shares: &[f64]| -shares.iter().map(|p| p * (p + f64::from(SHARE_EPSILON)).ln()).sum::<f64>();
+        let entropy = |shares: &[f64]| {
+            -shares
+                .iter()
+                .map(|p| p * (p + f64::from(SHARE_EPSILON)).ln())
+                .sum::<f64>()
+        };
         let (mut mixture, mut loss) = (vec![0.0; rows.len()], 0.0);
         for mask in 0..rows[0].len() {
             let total = rows.iter().map(|row| row[mask]).sum::<f64>() + f64::from(TOTAL_EPSILON);
             let shares: Vec<f64> = rows.iter().map(|row| row[mask] / total).collect();
-            mixture.iter_mut().zip(&shares).for_each(|(sum, share)| *sum += share);
+            mixture
+                .iter_mut()
+                .zip(&shares)
+                .for_each(|(sum, share)| *sum += share);
             loss += entropy(&shares);
         }
         loss - entropy(&mixture)
@@ -109,7 +125,9 @@ pub mod tests {
     pub fn plain_change(rows: &[Vec<f64>], mask: usize, edited: &[f64]) -> f64 {
         let at = |step: f64| {
             let mut rows = rows.to_vec();
-            rows.iter_mut().zip(edited).for_each(|(row, edited)| row[mask] += step * (edited - row[mask]));
+            rows.iter_mut()
+                .zip(edited)
+                .for_each(|(row, edited)| row[mask] += step * (edited - row[mask]));
             plain_loss(&rows)
         };
         (at(1e-8) - at(-1e-8)) / 2e-8
@@ -119,19 +137,43 @@ pub mod tests {
     fn gradient_matches_finite_differences_also_at_zero_responses() {
         let mut random = crate::vector::random(0, 0);
         for (groups, density) in [(1, 1.0), (2, 0.4), (1, 0.0)] {
-            let mut draw = |density| if random.random_bool(density) { random.random() } else { 0.0 };
-            let responses: Vec<[Lanes; 2]> = (0..5 * groups).map(|_| [density, 0.5].map(|d| std::array::from_fn(|_| draw(d)))).collect();
+            let mut draw = |density| {
+                if random.random_bool(density) {
+                    random.random()
+                } else {
+                    0.0
+                }
+            };
+            let responses: Vec<[Lanes; 2]> = (0..5 * groups)
+                .map(|_| [density, 0.5].map(|d| std::array::from_fn(|_| draw(d))))
+                .collect();
             let side = |side: usize| -> Vec<Vec<f64>> {
-                responses.chunks(groups).map(|node| node.iter().flat_map(|pair| pair[side].map(f64::from)).collect()).collect()
+                responses
+                    .chunks(groups)
+                    .map(|node| {
+                        node.iter()
+                            .flat_map(|pair| pair[side].map(f64::from))
+                            .collect()
+                    })
+                    .collect()
             };
             let (now, edited) = (side(0), side(1));
-            let pooled: Vec<f32> = (0..groups * LANES).map(|mask| now.iter().map(|row| row[mask] as f32).sum()).collect();
+            let pooled: Vec<f32> = (0..groups * LANES)
+                .map(|mask| now.iter().map(|row| row[mask] as f32).sum())
+                .collect();
             let mut changes = vec![[0.0; LANES]; groups];
             let loss = loss_and_changes(&responses, pooled.as_chunks().0, &mut changes);
             assert!((f64::from(loss) - plain_loss(&now)).abs() < 1e-3);
             for (mask, &change) in changes.as_flattened().iter().enumerate() {
-                let plain = plain_change(&now, mask, &edited.iter().map(|row| row[mask]).collect::<Vec<_>>());
-                assert!((f64::from(change) - plain).abs() < 1e-3 * (1.0 + plain.abs()), "{change} {plain}");
+                let plain = plain_change(
+                    &now,
+                    mask,
+                    &edited.iter().map(|row| row[mask]).collect::<Vec<_>>(),
+                );
+                assert!(
+                    (f64::from(change) - plain).abs() < 1e-3 * (1.0 + plain.abs()),
+                    "{change} {plain}"
+                );
             }
         }
     }

@@ -33,16 +33,33 @@ pub struct Pass {
 
 impl Mlp {
     /// Starts each weight uniformly within one over the root of its layer's `fan_in` or width.
-    pub fn new(inputs: usize, fan_in: usize, hidden: usize, classes: usize, activation: Activation, random: &mut Random) -> Self {
+    pub fn new(
+        inputs: usize,
+        fan_in: usize,
+        hidden: usize,
+        classes: usize,
+        activation: Activation,
+        random: &mut Random,
+    ) -> Self {
         let groups = hidden.div_ceil(LANES);
-        let mut mlp = Self { activation, hidden, classes, groups, parameters: Vec::new() };
+        let mut mlp = Self {
+            activation,
+            hidden,
+            classes,
+            groups,
+            parameters: Vec::new(),
+        };
         let first_row = mlp.first_row();
         mlp.parameters = vec![[0.0; LANES]; first_row + inputs * groups];
         let (rest, rows) = mlp.parameters.split_at_mut(first_row);
-        for (rows, fan_in) in [(&mut rest[groups..(1 + classes) * groups], hidden), (rows, fan_in)] {
+        for (rows, fan_in) in [
+            (&mut rest[groups..(1 + classes) * groups], hidden),
+            (rows, fan_in),
+        ] {
             let bound = 1.0 / (fan_in.max(1) as f32).sqrt();
             for row in rows.chunks_mut(groups) {
-                row.as_flattened_mut()[..hidden].fill_with(|| (2.0 * random.random::<f32>() - 1.0) * bound);
+                row.as_flattened_mut()[..hidden]
+                    .fill_with(|| (2.0 * random.random::<f32>() - 1.0) * bound);
             }
         }
         mlp
@@ -73,7 +90,14 @@ impl Mlp {
 
     /// After `forward`: adds `weight` times the gradient of the cross-entropy against the
     /// probabilities `target` to `gradient`.
-    pub fn backward(&self, inputs: &[Input], target: &[f32], weight: f32, pass: &mut Pass, gradient: &mut [Lanes]) {
+    pub fn backward(
+        &self,
+        inputs: &[Input],
+        target: &[f32],
+        weight: f32,
+        pass: &mut Pass,
+        gradient: &mut [Lanes],
+    ) {
         backward(self, inputs, target, weight, pass, gradient);
     }
 
@@ -90,8 +114,14 @@ impl Mlp {
         let mut hidden_biases = units(&self.parameters);
         let mut weights = Vec::new();
         for (input, [mean, scale]) in standardization.iter().enumerate() {
-            let row: Vec<f32> = units(&self.parameters[self.row(input)]).iter().map(|weight| weight * scale).collect();
-            hidden_biases.iter_mut().zip(&row).for_each(|(bias, weight)| *bias -= weight * mean);
+            let row: Vec<f32> = units(&self.parameters[self.row(input)])
+                .iter()
+                .map(|weight| weight * scale)
+                .collect();
+            hidden_biases
+                .iter_mut()
+                .zip(&row)
+                .for_each(|(bias, weight)| *bias -= weight * mean);
             weights.push(row);
         }
         RealHead {
@@ -101,8 +131,13 @@ impl Mlp {
             size_weights: weights.pop().expect("the last input is the size"),
             weights,
             hidden_biases,
-            output_weights: self.parameters[self.groups..self.first_output_bias()].chunks(self.groups).map(units).collect(),
-            output_biases: self.parameters[self.first_output_bias()..].as_flattened()[..self.classes].to_vec(),
+            output_weights: self.parameters[self.groups..self.first_output_bias()]
+                .chunks(self.groups)
+                .map(units)
+                .collect(),
+            output_biases: self.parameters[self.first_output_bias()..].as_flattened()
+                [..self.classes]
+                .to_vec(),
             offsets: vec![0.0; self.classes],
         }
     }
@@ -118,14 +153,26 @@ pub fn log_size(nodes: usize) -> f32 {
 pub fn softmax(values: &mut [f32]) {
     let highest = values.iter().copied().fold(f32::MIN, f32::max);
     // The floor keeps gradients clear of subnormal numbers, which are slow.
-    values.iter_mut().for_each(|value| *value = if *value == highest { 1.0 } else { libm::expf((*value - highest).max(-30.0)) });
+    values.iter_mut().for_each(|value| {
+        *value = if *value == highest {
+            1.0
+        } else {
+            libm::expf((*value - highest).max(-30.0))
+        }
+    });
     let scale = 1.0 / values.iter().sum::<f32>();
     values.iter_mut().for_each(|value| *value *= scale);
 }
 
 /// The position of the highest value; the first of equals.
 pub fn highest(values: &[f32]) -> usize {
-    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+    (0..values.len()).fold(0, |best, index| {
+        if values[index] > values[best] {
+            index
+        } else {
+            best
+        }
+    })
 }
 
 #[inline(always)]
@@ -211,9 +258,15 @@ mod tests {
             let loss = |mlp: &Mlp, inputs: &[Input]| {
                 let mut pass = Pass::default();
                 mlp.forward(inputs, &mut pass);
-                -pass.probabilities.iter().zip(target).map(|(p, t)| t * p.ln()).sum::<f32>()
+                -pass
+                    .probabilities
+                    .iter()
+                    .zip(target)
+                    .map(|(p, t)| t * p.ln())
+                    .sum::<f32>()
             };
-            let (mut pass, mut gradient) = (Pass::default(), vec![[0.0; LANES]; mlp.parameters.len()]);
+            let (mut pass, mut gradient) =
+                (Pass::default(), vec![[0.0; LANES]; mlp.parameters.len()]);
             mlp.forward(&inputs, &mut pass);
             mlp.backward(&inputs, &target, 1.0, &mut pass, &mut gradient);
             let slope = |at: &dyn Fn(f32) -> f32| (at(1e-3) - at(-1e-3)) / 2e-3;
@@ -223,7 +276,10 @@ mod tests {
                     moved.parameters.as_flattened_mut()[index] += step;
                     loss(&moved, &inputs)
                 });
-                assert!((analytic - numeric).abs() < 1e-3, "{index}: {analytic} {numeric}");
+                assert!(
+                    (analytic - numeric).abs() < 1e-3,
+                    "{index}: {analytic} {numeric}"
+                );
             }
             for index in 0..3 {
                 let numeric = slope(&|step| {
@@ -231,7 +287,9 @@ mod tests {
                     moved[index].1 += step;
                     loss(&mlp, &moved)
                 });
-                assert!((mlp.input_gradient(inputs[index].0 as usize, &pass) - numeric).abs() < 1e-3);
+                assert!(
+                    (mlp.input_gradient(inputs[index].0 as usize, &pass) - numeric).abs() < 1e-3
+                );
             }
         }
     }

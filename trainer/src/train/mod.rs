@@ -35,9 +35,20 @@ pub struct Trained {
 impl Trained {
     /// `order` gives, for each of the model's masks, its position in `history`.
     fn new(model: Model, order: &[usize], mut history: History, interrupted: bool) -> Self {
-        history.masks = order.iter().map(|&mask| std::mem::take(&mut history.masks[mask])).collect();
-        history.masks.iter_mut().for_each(|forms| forms.retain(|&(epoch, _)| epoch <= history.best_epoch));
-        Self { model, epochs: history.epochs.len(), interrupted, history }
+        history.masks = order
+            .iter()
+            .map(|&mask| std::mem::take(&mut history.masks[mask]))
+            .collect();
+        history
+            .masks
+            .iter_mut()
+            .for_each(|forms| forms.retain(|&(epoch, _)| epoch <= history.best_epoch));
+        Self {
+            model,
+            epochs: history.epochs.len(),
+            interrupted,
+            history,
+        }
     }
 }
 
@@ -46,7 +57,12 @@ impl Trained {
 ///
 /// # Errors
 /// If the options are out of range, there are fewer than two classes, or no model fits the budget.
-pub fn train(training: &Dataset, validation: &Dataset, options: &TrainOptions, monitor: &mut dyn Monitor) -> Result<Trained> {
+pub fn train(
+    training: &Dataset,
+    validation: &Dataset,
+    options: &TrainOptions,
+    monitor: &mut dyn Monitor,
+) -> Result<Trained> {
     options.check()?;
     let problem = problem::Problem::new(training, validation, options, monitor)?;
     drd::train(&problem, options, monitor)

@@ -31,7 +31,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(training: &Dataset, validation: &Dataset, options: &TrainOptions, monitor: &mut dyn Monitor) -> Result<Self> {
+    pub fn new(
+        training: &Dataset,
+        validation: &Dataset,
+        options: &TrainOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Self> {
         if training.records.is_empty() {
             return Err(Error::input("there are no graphs to train on"));
         }
@@ -48,7 +53,11 @@ impl Problem {
                 seed: options.seed,
             },
         )?;
-        let mut class_names: Vec<String> = earlier.iter().flat_map(|model| model.class_names()).map(str::to_owned).collect();
+        let mut class_names: Vec<String> = earlier
+            .iter()
+            .flat_map(|model| model.class_names())
+            .map(str::to_owned)
+            .collect();
         let mut changes = Vec::new();
         for name in &training.class_names {
             if !class_names.iter().any(|known| same_name(known, name)) {
@@ -57,27 +66,55 @@ impl Problem {
             }
         }
         if let Some(earlier) = earlier {
-            if !earlier.attribute_names().eq(input.attribute_names.iter().map(String::as_str)) {
+            if !earlier
+                .attribute_names()
+                .eq(input.attribute_names.iter().map(String::as_str))
+            {
                 changes.push("the node attributes differ".to_owned());
             }
             warn_of_changes(&changes, training, &input, monitor);
         }
-        let both = || training.records.iter().chain(&validation.records).map(|record| &record.graph);
+        let both = || {
+            training
+                .records
+                .iter()
+                .chain(&validation.records)
+                .map(|record| &record.graph)
+        };
         let origin = Origin {
             columns: training.columns.clone(),
             most_nodes: both().map(|graph| graph.labels.len()).max().unwrap_or(0),
             most_edges: both().map(|graph| graph.edges.len()).max().unwrap_or(0),
         };
-        let (training, validation) = (examples(training, &input, &class_names)?, examples(validation, &input, &class_names)?);
+        let (training, validation) = (
+            examples(training, &input, &class_names)?,
+            examples(validation, &input, &class_names)?,
+        );
         let mut class_counts = vec![0; class_names.len()];
-        training.classes.iter().for_each(|&class| class_counts[class] += 1);
-        match class_counts.iter().position(|&count| count == training.classes.len()) {
-            _ if training.classes.is_empty() => Err(Error::input("no graph has a class; name its source with --target")),
+        training
+            .classes
+            .iter()
+            .for_each(|&class| class_counts[class] += 1);
+        match class_counts
+            .iter()
+            .position(|&count| count == training.classes.len())
+        {
+            _ if training.classes.is_empty() => Err(Error::input(
+                "no graph has a class; name its source with --target",
+            )),
             Some(only) => Err(Error::input(format_args!(
                 "every training graph is of class `{}`, and a classifier needs at least two classes",
                 class_names[only]
             ))),
-            None => Ok(Self { skewed: is_skewed(&class_counts), input, class_names, origin, training, validation, class_counts }),
+            None => Ok(Self {
+                skewed: is_skewed(&class_counts),
+                input,
+                class_names,
+                origin,
+                training,
+                validation,
+                class_counts,
+            }),
         }
     }
 
@@ -85,12 +122,22 @@ impl Problem {
     /// every class counts the same in all.
     pub fn class_weights(&self) -> Vec<f32> {
         let present = self.class_counts.iter().filter(|&&count| count > 0).count();
-        let balanced = |count: usize| self.training.classes.len() as f32 / (present * count.max(1)) as f32;
-        self.class_counts.iter().map(|&count| if self.skewed { balanced(count) } else { 1.0 }).collect()
+        let balanced =
+            |count: usize| self.training.classes.len() as f32 / (present * count.max(1)) as f32;
+        self.class_counts
+            .iter()
+            .map(|&count| if self.skewed { balanced(count) } else { 1.0 })
+            .collect()
     }
 
     pub fn blueprint<'a>(&'a self, layers: Vec<LayerPlan<'a>>, head: RealHead) -> Blueprint<'a> {
-        Blueprint { input: &self.input, class_names: &self.class_names, origin: &self.origin, layers, head }
+        Blueprint {
+            input: &self.input,
+            class_names: &self.class_names,
+            origin: &self.origin,
+            layers,
+            head,
+        }
     }
 }
 
@@ -99,12 +146,19 @@ fn examples(data: &Dataset, input: &InputStage, class_names: &[String]) -> Resul
     let position = |name: &String| class_names.iter().position(|known| same_name(known, name));
     let positions: Vec<Option<usize>> = data.class_names.iter().map(position).collect();
     let pairs = input.apply(data)?.into_iter().zip(&data.records);
-    let (graphs, classes) = pairs.filter_map(|(graph, record)| Some((graph, positions[record.class?]?))).unzip();
+    let (graphs, classes) = pairs
+        .filter_map(|(graph, record)| Some((graph, positions[record.class?]?)))
+        .unzip();
     Ok(Examples { graphs, classes })
 }
 
 /// Says how the data departs from the model that `--labels-from` names.
-fn warn_of_changes(changes: &[String], training: &Dataset, input: &InputStage, monitor: &mut dyn Monitor) {
+fn warn_of_changes(
+    changes: &[String],
+    training: &Dataset,
+    input: &InputStage,
+    monitor: &mut dyn Monitor,
+) {
     if !changes.is_empty() {
         monitor.warn(&format!(
             "{}, so the fingerprint is not the earlier model's; export again and rebuild the firmware",
@@ -112,7 +166,11 @@ fn warn_of_changes(changes: &[String], training: &Dataset, input: &InputStage, m
         ));
     }
     let known: std::collections::BTreeSet<&String> = input.label_names.iter().collect();
-    let new: Vec<&String> = training.label_names.iter().filter(|name| !known.contains(name)).collect();
+    let new: Vec<&String> = training
+        .label_names
+        .iter()
+        .filter(|name| !known.contains(name))
+        .collect();
     if let Some(first) = new.first() {
         monitor.warn(&format!(
             "the earlier model lacks {} of the node labels, such as `{first}`; they count as unknown, since firmware \

@@ -27,9 +27,18 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub fn new(spec: &KernelSpec, masks: usize, input: &LayerInput<'_>, plan: &Plan, random: &mut Random) -> Result<Self> {
+    pub fn new(
+        spec: &KernelSpec,
+        masks: usize,
+        input: &LayerInput<'_>,
+        plan: &Plan,
+        random: &mut Random,
+    ) -> Result<Self> {
         let comparer = spec.kernel.comparer(input, random)?;
-        let (levels, labels) = (comparer.levels(), if comparer.labeled() { input.labels } else { 1 });
+        let (levels, labels) = (
+            comparer.levels(),
+            if comparer.labeled() { input.labels } else { 1 },
+        );
         let mut learners: Vec<Learner> = Vec::new();
         for number in 0..masks {
             let level = levels.iter().copied().cycle().nth(number);
@@ -37,14 +46,29 @@ impl Bank {
                 // A repeated mask is wasted, so try a few times for a new one.
                 let cuts = (0..20).map(|_| cut(input, plan.mask_nodes, level, labels, random));
                 let is_new = |draft: &Draft| learners.iter().all(|learner| learner.draft != *draft);
-                cuts.enumerate().find(|(tried, draft)| *tried == 19 || is_new(draft)).expect("the last try counts").1
+                cuts.enumerate()
+                    .find(|(tried, draft)| *tried == 19 || is_new(draft))
+                    .expect("the last try counts")
+                    .1
             } else {
-                Draft::random(plan.mask_nodes, level, random, |random| random.random_range(0..labels) as u16)
+                Draft::random(plan.mask_nodes, level, random, |random| {
+                    random.random_range(0..labels) as u16
+                })
             };
             let described = comparer.describe_mask(&draft.mask());
-            learners.push(Learner { sampler: EditSampler::new(&draft, labels), draft, described, trial: None });
+            learners.push(Learner {
+                sampler: EditSampler::new(&draft, labels),
+                draft,
+                described,
+                trial: None,
+            });
         }
-        Ok(Self { spec: spec.clone(), table: comparer.new_table(), comparer, learners })
+        Ok(Self {
+            spec: spec.clone(),
+            table: comparer.new_table(),
+            comparer,
+            learners,
+        })
     }
 
     pub fn groups(&self) -> usize {
@@ -53,7 +77,13 @@ impl Bank {
 
     /// Puts a new edit of each mask on trial.
     pub fn propose(&mut self, of_edges: bool, random: &mut Random) {
-        for Learner { draft, sampler, trial, .. } in &mut self.learners {
+        for Learner {
+            draft,
+            sampler,
+            trial,
+            ..
+        } in &mut self.learners
+        {
             let edit = sampler.draw(draft, of_edges, random);
             *trial = edit.map(|edit| (edit, self.comparer.describe_mask(&draft.mask_after(edit))));
         }
@@ -81,12 +111,16 @@ impl Bank {
 
 impl Learner {
     fn edited(&self) -> &Opaque {
-        self.trial.as_ref().map_or(&self.described, |(_, edited)| edited)
+        self.trial
+            .as_ref()
+            .map_or(&self.described, |(_, edited)| edited)
     }
 
     /// Ends the trial. The edit is made if it does not raise the loss; returns whether it was.
     pub fn conclude(&mut self, loss_change: f32) -> bool {
-        let Some((edit, edited)) = self.trial.take() else { return false };
+        let Some((edit, edited)) = self.trial.take() else {
+            return false;
+        };
         self.sampler.learn(&self.draft, edit, loss_change);
         let accepted = loss_change <= 0.0;
         if accepted {
@@ -98,11 +132,28 @@ impl Learner {
 }
 
 /// The nodes nearest to a random node of the data.
-fn cut(input: &LayerInput<'_>, nodes: usize, level: Option<u8>, labels: usize, random: &mut Random) -> Draft {
-    let graph = input.graphs.choose(random).expect("there are training graphs");
+fn cut(
+    input: &LayerInput<'_>,
+    nodes: usize,
+    level: Option<u8>,
+    labels: usize,
+    random: &mut Random,
+) -> Draft {
+    let graph = input
+        .graphs
+        .choose(random)
+        .expect("there are training graphs");
     let center = random.random_range(0..graph.labels.len()) as u16;
-    let mut mask = Mask::cut(graph.subgraph(), center, level.unwrap_or(input.radius), true);
+    let mut mask = Mask::cut(
+        graph.subgraph(),
+        center,
+        level.unwrap_or(input.radius),
+        true,
+    );
     // No mask may hold the unknown label.
-    mask.labels.iter_mut().filter(|label| usize::from(**label) >= labels).for_each(|label| *label = 0);
+    mask.labels
+        .iter_mut()
+        .filter(|label| usize::from(**label) >= labels)
+        .for_each(|label| *label = 0);
     Draft::of(&mask, nodes, level.is_some())
 }

@@ -38,7 +38,8 @@ impl Evidence {
     /// every change.
     fn second_order(&self, shift: f32) -> f32 {
         let [constant, linear, square] = self.curvature;
-        self.first_order() - shift * self.slope + 0.5 * (square - 2.0 * shift * linear + shift * shift * constant)
+        self.first_order() - shift * self.slope
+            + 0.5 * (square - 2.0 * shift * linear + shift * shift * constant)
     }
 }
 
@@ -63,8 +64,23 @@ impl Descent {
     pub fn new(problem: &Problem, plan: Plan, random: &mut Random) -> Result<Self> {
         let (network, sample) = Network::new(problem, &plan, random)?;
         let masks = plan.layers * plan.masks;
-        let mlp = Mlp::new(masks + 1, masks, plan.hidden, problem.class_names.len(), plan.activation, random);
-        let jury = if plan.mended { problem.training.graphs.len().min(crate::train::knob("JURY", JURY as f32) as usize) } else { 1 };
+        let mlp = Mlp::new(
+            masks + 1,
+            masks,
+            plan.hidden,
+            problem.class_names.len(),
+            plan.activation,
+            random,
+        );
+        let jury = if plan.mended {
+            problem
+                .training
+                .graphs
+                .len()
+                .min(crate::train::knob("JURY", JURY as f32) as usize)
+        } else {
+            1
+        };
         let mut descent = Self {
             adam: Adam::new(mlp.parameters.len()),
             standardization: vec![[0.0, 1.0]; masks + 1],
@@ -87,11 +103,17 @@ impl Descent {
     }
 
     fn standardize(&mut self, sample: &[Trace]) {
-        let rows: Vec<Vec<Input>> = sample.iter().map(|trace| self.inputs(trace).collect()).collect();
+        let rows: Vec<Vec<Input>> = sample
+            .iter()
+            .map(|trace| self.inputs(trace).collect())
+            .collect();
         for (input, standardization) in self.standardization.iter_mut().enumerate() {
             let values = || rows.iter().map(|row| row[input].1);
             let mean = values().sum::<f32>() / rows.len() as f32;
-            let variance = values().map(|value| (value - mean) * (value - mean)).sum::<f32>() / rows.len() as f32;
+            let variance = values()
+                .map(|value| (value - mean) * (value - mean))
+                .sum::<f32>()
+                / rows.len() as f32;
             // The floor keeps a nearly constant input from magnifying the core's rounding.
             *standardization = [mean, 1.0 / (variance.sqrt() + 0.03)];
         }
@@ -109,7 +131,11 @@ impl Descent {
 
     pub fn inputs<'a>(&'a self, trace: &'a Trace) -> impl Iterator<Item = Input> + 'a {
         let [mean, scale] = self.standardization[trace.pooled.len()];
-        let masks = trace.pooled.iter().enumerate().map(|(mask, &pooled)| self.input(mask, pooled, trace.nodes));
+        let masks = trace
+            .pooled
+            .iter()
+            .enumerate()
+            .map(|(mask, &pooled)| self.input(mask, pooled, trace.nodes));
         (0..).zip(masks.chain([(log_size(trace.nodes) - mean) * scale]))
     }
 
@@ -118,7 +144,9 @@ impl Descent {
         if self.heard == 0 && !self.plan.frozen {
             let of_edges = self.edges_next;
             self.edges_next = !of_edges;
-            self.network.banks().for_each(|bank| bank.propose(of_edges, random));
+            self.network
+                .banks()
+                .for_each(|bank| bank.propose(of_edges, random));
             self.network.arrange(true);
         }
     }
@@ -129,28 +157,48 @@ impl Descent {
         let with_jsd = !self.plan.frozen && self.plan.jsd_weight > 0.0;
         let mut traces = std::mem::take(&mut self.traces);
         traces.resize_with(batch.len(), Trace::default);
-        traces.par_iter_mut().zip(batch).with_min_len(8).for_each_init(Workspace::default, |workspace, (trace, (graph, _))| {
-            self.network.trace(graph, with_jsd, workspace, trace);
-        });
-        let (mut pass, mut inputs, mut target, mut losses) = (Pass::default(), Vec::new(), vec![0.0; classes], [0.0; 2]);
+        traces
+            .par_iter_mut()
+            .zip(batch)
+            .with_min_len(8)
+            .for_each_init(Workspace::default, |workspace, (trace, (graph, _))| {
+                self.network.trace(graph, with_jsd, workspace, trace);
+            });
+        let (mut pass, mut inputs, mut target, mut losses) =
+            (Pass::default(), Vec::new(), vec![0.0; classes], [0.0; 2]);
         for (trace, &(_, class)) in traces.iter().zip(batch) {
             inputs.clear();
             inputs.extend(self.inputs(trace));
             self.mlp.forward(&inputs, &mut pass);
-            losses = [losses[0] - crate::vector::ln(pass.probabilities[class]), losses[1] + trace.jsd_loss];
+            losses = [
+                losses[0] - crate::vector::ln(pass.probabilities[class]),
+                losses[1] + trace.jsd_loss,
+            ];
             target[class] = 1.0;
-            self.mlp.backward(&inputs, &target, 1.0, &mut pass, &mut self.adam.gradient);
+            self.mlp
+                .backward(&inputs, &target, 1.0, &mut pass, &mut self.adam.gradient);
             target[class] = 0.0;
-            for (mask, &edited) in trace.edited.iter().enumerate().filter(|_| !self.plan.frozen) {
+            for (mask, &edited) in trace
+                .edited
+                .iter()
+                .enumerate()
+                .filter(|_| !self.plan.frozen)
+            {
                 let change = self.input(mask, edited, trace.nodes) - inputs[mask].1;
                 let slope = self.mlp.input_gradient(mask, &pass);
                 let evidence = &mut self.evidence[mask];
                 evidence.slope_by_change += slope * change;
-                evidence.jsd_change += self.plan.jsd_weight * trace.jsd_changes.get(mask).unwrap_or(&0.0);
+                evidence.jsd_change +=
+                    self.plan.jsd_weight * trace.jsd_changes.get(mask).unwrap_or(&0.0);
                 if self.plan.mended {
                     evidence.change += change;
                     evidence.slope += slope;
-                    for (sum, power) in evidence.curvature.iter_mut().zip([1.0, change, change * change]) {
+                    for (sum, power) in
+                        evidence
+                            .curvature
+                            .iter_mut()
+                            .zip([1.0, change, change * change])
+                    {
                         *sum += slope * slope * power;
                     }
                 }
@@ -165,18 +213,35 @@ impl Descent {
     /// enough graphs have spoken.
     pub fn update(&mut self) {
         let scale = 1.0 / self.traces.len() as f32;
-        self.adam.gradient.as_flattened_mut().iter_mut().for_each(|gradient| *gradient *= scale);
-        self.adam.step(&mut self.mlp.parameters, self.plan.rate, self.plan.weight_decay);
+        self.adam
+            .gradient
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|gradient| *gradient *= scale);
+        self.adam.step(
+            &mut self.mlp.parameters,
+            self.plan.rate,
+            self.plan.weight_decay,
+        );
         self.network.move_centroids(&self.traces);
         if self.heard < self.jury {
             return;
         }
         let heard = std::mem::take(&mut self.heard) as f32;
-        for ((learner, evidence), [mean, scale]) in self.network.learners().zip(&mut self.evidence).zip(&mut self.standardization) {
+        for ((learner, evidence), [mean, scale]) in self
+            .network
+            .learners()
+            .zip(&mut self.evidence)
+            .zip(&mut self.standardization)
+        {
             let evidence = std::mem::take(evidence);
             // In the mended form an input's mean follows its mask, so an edit does not jolt the MLP.
             let shift = evidence.change / heard;
-            let loss_change = if self.plan.mended { evidence.second_order(shift) } else { evidence.first_order() };
+            let loss_change = if self.plan.mended {
+                evidence.second_order(shift)
+            } else {
+                evidence.first_order()
+            };
             if learner.conclude(loss_change / heard) {
                 *mean += shift / *scale;
             }
@@ -193,13 +258,15 @@ impl Descent {
         self.network.arrange(false);
         let mut pass = Pass::default();
         let logits = |trace: &Trace| {
-            self.mlp.forward(&self.inputs(trace).collect::<Vec<Input>>(), &mut pass);
+            self.mlp
+                .forward(&self.inputs(trace).collect::<Vec<Input>>(), &mut pass);
             pass.logits.clone()
         };
         self.network.traces(graphs).iter().map(logits).collect()
     }
 
     pub fn head(&self) -> RealHead {
-        self.mlp.head(&self.standardization, self.plan.pooling, true)
+        self.mlp
+            .head(&self.standardization, self.plan.pooling, true)
     }
 }

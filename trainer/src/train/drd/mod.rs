@@ -36,8 +36,17 @@ struct Snapshot {
 impl Snapshot {
     fn of(descent: &mut Descent) -> Self {
         Self {
-            drafts: descent.network.learners().map(|learner| learner.draft.clone()).collect(),
-            centroids: descent.network.layers.iter().map(|layer| layer.centroids.clone()).collect(),
+            drafts: descent
+                .network
+                .learners()
+                .map(|learner| learner.draft.clone())
+                .collect(),
+            centroids: descent
+                .network
+                .layers
+                .iter()
+                .map(|layer| layer.centroids.clone())
+                .collect(),
             head: descent.head(),
         }
     }
@@ -45,22 +54,35 @@ impl Snapshot {
     /// The model, and the position here of each of its masks.
     fn build(&self, problem: &Problem, descent: &Descent) -> Result<(Model, Vec<usize>)> {
         let mut masks = self.drafts.iter().map(Draft::mask);
-        let layers = descent.network.layers.iter().zip(&self.centroids).map(|(layer, centroids)| {
-            let banks = layer.banks.iter().map(|bank| BankPlan {
-                spec: &bank.spec,
-                comparer: &*bank.comparer,
-                radius: descent.plan.radius,
-                masks: masks.by_ref().take(bank.learners.len()).collect(),
-            });
-            LayerPlan { banks: banks.collect(), centroids: centroids.clone() }
-        });
-        problem.blueprint(layers.collect(), self.head.clone()).build()
+        let layers =
+            descent
+                .network
+                .layers
+                .iter()
+                .zip(&self.centroids)
+                .map(|(layer, centroids)| {
+                    let banks = layer.banks.iter().map(|bank| BankPlan {
+                        spec: &bank.spec,
+                        comparer: &*bank.comparer,
+                        radius: descent.plan.radius,
+                        masks: masks.by_ref().take(bank.learners.len()).collect(),
+                    });
+                    LayerPlan {
+                        banks: banks.collect(),
+                        centroids: centroids.clone(),
+                    }
+                });
+        problem
+            .blueprint(layers.collect(), self.head.clone())
+            .build()
     }
 
     fn restore_masks(&self, descent: &mut Descent) {
         let mut drafts = self.drafts.iter();
         for bank in descent.network.banks() {
-            (0..bank.learners.len()).zip(&mut drafts).for_each(|(mask, draft)| bank.restore(mask, draft));
+            (0..bank.learners.len())
+                .zip(&mut drafts)
+                .for_each(|(mask, draft)| bank.restore(mask, draft));
         }
     }
 }
@@ -82,16 +104,36 @@ fn start(problem: &Problem, options: &TrainOptions, random: &mut Random) -> Resu
     }
 }
 
-pub fn train(problem: &Problem, options: &TrainOptions, monitor: &mut dyn Monitor) -> Result<Trained> {
+pub fn train(
+    problem: &Problem,
+    options: &TrainOptions,
+    monitor: &mut dyn Monitor,
+) -> Result<Trained> {
     let (mut random, budget) = (random(options.seed, 2), Budget::of(options));
     let mut descent = start(problem, options, &mut random)?;
     let training = descent.network.describe(&problem.training.graphs);
     let validation = descent.network.describe(&problem.validation.graphs);
-    let mut examples: Vec<_> = training.iter().zip(problem.training.classes.iter().copied()).collect();
+    let mut examples: Vec<_> = training
+        .iter()
+        .zip(problem.training.classes.iter().copied())
+        .collect();
     let mut latest = Snapshot::of(&mut descent);
-    let mut history = History { masks: latest.drafts.iter().map(|draft| vec![(0, draft.mask())]).collect(), ..History::default() };
+    let mut history = History {
+        masks: latest
+            .drafts
+            .iter()
+            .map(|draft| vec![(0, draft.mask())])
+            .collect(),
+        ..History::default()
+    };
     let mut best: (f32, Snapshot, Logits) = (f32::INFINITY, latest.clone(), Vec::new());
-    let Plan { epochs, patience, frozen, jsd_weight, .. } = descent.plan;
+    let Plan {
+        epochs,
+        patience,
+        frozen,
+        jsd_weight,
+        ..
+    } = descent.plan;
     let mut interrupted = false;
     for number in 1..=epochs {
         examples.shuffle(&mut random);
@@ -108,7 +150,9 @@ pub fn train(problem: &Problem, options: &TrainOptions, monitor: &mut dyn Monito
             }
         }
         // Edits change the size of a bank's table. Those of an epoch that overflows are undone.
-        if !budget.is_unlimited() && !budget.holds(&Snapshot::of(&mut descent).build(problem, &descent)?.0) {
+        if !budget.is_unlimited()
+            && !budget.holds(&Snapshot::of(&mut descent).build(problem, &descent)?.0)
+        {
             latest.restore_masks(&mut descent);
         }
         latest = Snapshot::of(&mut descent);
@@ -130,7 +174,11 @@ pub fn train(problem: &Problem, options: &TrainOptions, monitor: &mut dyn Monito
         };
         monitor.epoch(&epoch);
         history.epochs.push(epoch);
-        let loss = if validation.is_empty() { epoch.loss } else { verdict.loss };
+        let loss = if validation.is_empty() {
+            epoch.loss
+        } else {
+            verdict.loss
+        };
         if loss < best.0 {
             (best, history.best_epoch) = ((loss, latest.clone(), logits), number);
         }

@@ -64,29 +64,53 @@ pub struct Workspace {
 impl Network {
     /// Starts each layer on what the ones before it make of a sample, whose traces it returns too.
     pub fn new(problem: &Problem, plan: &Plan, random: &mut Random) -> Result<(Self, Vec<Trace>)> {
-        let sample: Vec<LabeledGraph> = problem.training.graphs.choose_multiple(random, SAMPLE).cloned().collect();
+        let sample: Vec<LabeledGraph> = problem
+            .training
+            .graphs
+            .choose_multiple(random, SAMPLE)
+            .cloned()
+            .collect();
         let (mut relabeled, mut traces) = (sample.clone(), Vec::new());
-        let mut network = Self { layers: Vec::new(), with_trials: false };
+        let mut network = Self {
+            layers: Vec::new(),
+            with_trials: false,
+        };
         let (label_attributes, radius) = (problem.input.label_attributes(), plan.radius);
         for depth in 0..plan.layers {
             let input = if depth == 0 {
-                LayerInput { graphs: &problem.training.graphs, labels: problem.input.labels(), label_attributes: &label_attributes, radius }
+                LayerInput {
+                    graphs: &problem.training.graphs,
+                    labels: problem.input.labels(),
+                    label_attributes: &label_attributes,
+                    radius,
+                }
             } else {
-                LayerInput { graphs: &relabeled, labels: plan.centroids, label_attributes: &[], radius }
+                LayerInput {
+                    graphs: &relabeled,
+                    labels: plan.centroids,
+                    label_attributes: &[],
+                    radius,
+                }
             };
             network.layers.push(Layer::new(&input, plan, random)?);
             network.arrange(false);
             let is_last = depth + 1 == plan.layers;
             if !is_last {
                 // A stand-in, so that the traces hold the vectors to which the real ones are fitted.
-                network.layers[depth].centroids = Some(Centroids::fit(&vec![0; plan.masks], plan.masks, 1, random));
+                network.layers[depth].centroids =
+                    Some(Centroids::fit(&vec![0; plan.masks], plan.masks, 1, random));
             }
             traces = network.traces(&network.describe(&sample));
             if !is_last {
-                let vectors: Vec<u8> = traces.iter().flat_map(|trace| &trace.quantized[depth].0).copied().collect();
+                let vectors: Vec<u8> = traces
+                    .iter()
+                    .flat_map(|trace| &trace.quantized[depth].0)
+                    .copied()
+                    .collect();
                 let centroids = Centroids::fit(&vectors, plan.masks, plan.centroids, random);
                 for (graph, trace) in relabeled.iter_mut().zip(&traces) {
-                    (graph.labels, graph.attributes) = (centroids.assign(&trace.quantized[depth].0), Vec::new());
+                    (graph.labels, graph.attributes) =
+                        (centroids.assign(&trace.quantized[depth].0), Vec::new());
                 }
                 network.layers[depth].centroids = Some(centroids);
             }
@@ -110,8 +134,14 @@ impl Network {
 
     pub fn describe<'a>(&self, graphs: &'a [LabeledGraph]) -> Vec<Described<'a>> {
         let describe = |graph: &'a LabeledGraph| {
-            let egos = self.layers[0].banks.iter().map(|bank| bank.comparer.describe_egos(graph.subgraph(), &graph.attributes, true));
-            Described { graph, egos: egos.collect() }
+            let egos = self.layers[0].banks.iter().map(|bank| {
+                bank.comparer
+                    .describe_egos(graph.subgraph(), &graph.attributes, true)
+            });
+            Described {
+                graph,
+                egos: egos.collect(),
+            }
         };
         graphs.par_iter().map(describe).collect()
     }
@@ -123,40 +153,82 @@ impl Network {
             self.trace(graph, false, workspace, &mut trace);
             trace
         };
-        graphs.par_iter().with_min_len(16).map_init(Workspace::default, trace).collect()
+        graphs
+            .par_iter()
+            .with_min_len(16)
+            .map_init(Workspace::default, trace)
+            .collect()
     }
 
     /// Runs a graph through the layers. The JSD loss needs the trials to be arranged.
-    pub fn trace(&self, described: &Described<'_>, with_jsd: bool, workspace: &mut Workspace, trace: &mut Trace) {
-        let (nodes, sides) = (described.graph.labels.len(), 1 + usize::from(self.with_trials));
+    pub fn trace(
+        &self,
+        described: &Described<'_>,
+        with_jsd: bool,
+        workspace: &mut Workspace,
+        trace: &mut Trace,
+    ) {
+        let (nodes, sides) = (
+            described.graph.labels.len(),
+            1 + usize::from(self.with_trials),
+        );
         (trace.nodes, trace.jsd_loss) = (nodes, 0.0);
-        [&mut trace.pooled, &mut trace.edited, &mut trace.jsd_changes].into_iter().for_each(Vec::clear);
-        trace.quantized.resize_with(self.layers.len(), Default::default);
+        [&mut trace.pooled, &mut trace.edited, &mut trace.jsd_changes]
+            .into_iter()
+            .for_each(Vec::clear);
+        trace
+            .quantized
+            .resize_with(self.layers.len(), Default::default);
         for (depth, layer) in self.layers.iter().enumerate() {
             if let Some(before) = depth.checked_sub(1) {
-                let graph = Subgraph { labels: &trace.quantized[before].1, edges: &described.graph.edges };
-                let egos: Vec<Opaque> = layer.banks.iter().map(|bank| bank.comparer.describe_egos(graph, &[], false)).collect();
+                let graph = Subgraph {
+                    labels: &trace.quantized[before].1,
+                    edges: &described.graph.edges,
+                };
+                let egos: Vec<Opaque> = layer
+                    .banks
+                    .iter()
+                    .map(|bank| bank.comparer.describe_egos(graph, &[], false))
+                    .collect();
                 layer.respond(&egos, nodes, sides, workspace);
             } else {
                 layer.respond(&described.egos, nodes, sides, workspace);
             }
-            let Workspace { responses, sums, of_bank: spare } = workspace;
+            let Workspace {
+                responses,
+                sums,
+                of_bank: spare,
+            } = workspace;
             let stride = responses.len() / nodes;
             pool(responses, stride, sums);
             let place = |lane: usize| lane / LANES * LANES * sides + lane % LANES;
-            trace.pooled.extend(layer.lanes.iter().map(|&lane| sums.as_flattened()[place(lane)]));
-            trace.edited.extend(layer.lanes.iter().map(|&lane| sums.as_flattened()[place(lane) + (sides - 1) * LANES]));
+            trace.pooled.extend(
+                layer
+                    .lanes
+                    .iter()
+                    .map(|&lane| sums.as_flattened()[place(lane)]),
+            );
+            trace.edited.extend(
+                layer
+                    .lanes
+                    .iter()
+                    .map(|&lane| sums.as_flattened()[place(lane) + (sides - 1) * LANES]),
+            );
             if with_jsd {
                 spare.clear();
                 spare.extend(sums.iter().step_by(2));
                 trace.jsd_loss += jsd::loss_and_changes(responses.as_chunks().0, spare, sums);
-                trace.jsd_changes.extend(layer.lanes.iter().map(|&lane| sums.as_flattened()[lane]));
+                trace
+                    .jsd_changes
+                    .extend(layer.lanes.iter().map(|&lane| sums.as_flattened()[lane]));
             }
             if let Some(centroids) = &layer.centroids {
                 let (vectors, labels) = &mut trace.quantized[depth];
                 vectors.clear();
                 for node in responses.chunks_exact(stride).map(<[Lanes]>::as_flattened) {
-                    let coarse = |&lane: &usize| quantize::coarse((node[place(lane)] * f32::from(RESPONSE_ONE)) as u16);
+                    let coarse = |&lane: &usize| {
+                        quantize::coarse((node[place(lane)] * f32::from(RESPONSE_ONE)) as u16)
+                    };
                     vectors.extend(layer.lanes.iter().map(coarse));
                 }
                 *labels = centroids.assign(vectors);
@@ -168,8 +240,14 @@ impl Network {
     pub fn move_centroids(&mut self, batch: &[Trace]) {
         for (depth, layer) in self.layers.iter_mut().enumerate() {
             if let Some(centroids) = &mut layer.centroids {
-                let vectors: Vec<&[u8]> = batch.iter().map(|trace| &trace.quantized[depth].0[..]).collect();
-                let labels: Vec<&[u16]> = batch.iter().map(|trace| &trace.quantized[depth].1[..]).collect();
+                let vectors: Vec<&[u8]> = batch
+                    .iter()
+                    .map(|trace| &trace.quantized[depth].0[..])
+                    .collect();
+                let labels: Vec<&[u16]> = batch
+                    .iter()
+                    .map(|trace| &trace.quantized[depth].1[..])
+                    .collect();
                 centroids.step(&vectors.concat(), &labels.concat());
             }
         }
@@ -178,12 +256,18 @@ impl Network {
 
 impl Layer {
     fn new(input: &LayerInput<'_>, plan: &Plan, random: &mut Random) -> Result<Self> {
-        let mut layer = Self { banks: Vec::new(), lanes: Vec::new(), centroids: None };
+        let mut layer = Self {
+            banks: Vec::new(),
+            lanes: Vec::new(),
+            centroids: None,
+        };
         for (number, spec) in plan.kernels.iter().enumerate() {
             let masks = (plan.masks - layer.lanes.len()).div_ceil(plan.kernels.len() - number);
             let first = layer.groups() * LANES;
             layer.lanes.extend(first..first + masks);
-            layer.banks.push(Bank::new(spec, masks, input, plan, random)?);
+            layer
+                .banks
+                .push(Bank::new(spec, masks, input, plan, random)?);
         }
         Ok(layer)
     }
@@ -207,7 +291,11 @@ impl Layer {
         for (bank, egos) in self.banks.iter().zip(egos) {
             fill(bank, egos, &mut workspace.of_bank);
             let width = sides * bank.groups();
-            for (row, part) in workspace.responses.chunks_exact_mut(stride).zip(workspace.of_bank.chunks_exact(width)) {
+            for (row, part) in workspace
+                .responses
+                .chunks_exact_mut(stride)
+                .zip(workspace.of_bank.chunks_exact(width))
+            {
                 row[start..start + width].copy_from_slice(part);
             }
             start += width;

@@ -37,7 +37,10 @@ impl Plan {
         if kernels.is_empty() {
             kernels.push("wl".parse().expect("a valid spec"));
         }
-        let masks = options.masks.or(masks).unwrap_or(if mended { 32 } else { 16 });
+        let masks = options
+            .masks
+            .or(masks)
+            .unwrap_or(if mended { 32 } else { 16 });
         Self {
             kernels,
             layers: options.layers.unwrap_or(1),
@@ -47,7 +50,11 @@ impl Plan {
             centroids: options.centroids.unwrap_or(16),
             hidden: options.hidden.unwrap_or(masks),
             activation: options.activation.into(),
-            pooling: if mended && knob("ROOT", 1.0) > 0.0 { Pooling::RootMean } else { Pooling::Sum },
+            pooling: if mended && knob("ROOT", 1.0) > 0.0 {
+                Pooling::RootMean
+            } else {
+                Pooling::Sum
+            },
             epochs: options.epochs.unwrap_or(if mended { 300 } else { 1000 }),
             patience: options.patience.unwrap_or(if mended { 60 } else { 200 }),
             rate: if mended { knob("RATE", 3e-3) } else { 1e-3 },
