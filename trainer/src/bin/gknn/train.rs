@@ -1,10 +1,75 @@
 //! `gknn train`.
 
-use gknn_trainer::{Error, ErrorKind, Result};
+pub mod experiment_options;
+pub mod progress;
+
+use std::path::PathBuf;
+
+use gknn_trainer::data::Dataset;
+use gknn_trainer::evaluate::{Classifier, read_validation};
+use gknn_trainer::model::Model;
+use gknn_trainer::{OutputFile, Result};
+
+use crate::data_options::DataOptions;
+use crate::training_options::TrainingOptions;
+use experiment_options::ExperimentOptions;
+use progress::Console;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(mut_arg("journal", |journal| journal.requires("search")))]
+pub struct Args {
+    /// The dataset, in any format
+    data: PathBuf,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The graphs that stop training and choose among candidates [default: a stratified tenth]
+    #[arg(long, value_name = "DATA")]
+    validation: Option<PathBuf>,
+    /// Keep the numbers of an earlier model's labels and classes, which firmware may rely on
+    #[arg(long, value_name = "MODEL")]
+    labels_from: Option<PathBuf>,
+    #[command(flatten)]
+    training: TrainingOptions,
+    #[command(flatten)]
+    choosing: ExperimentOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+}
 
-pub fn run(_args: Args, _json: bool) -> Result<()> {
-    Err(Error::new(ErrorKind::Usage, "train is not built yet"))
+pub fn run(args: Args, json: bool) -> Result<()> {
+    let mut options = args.training.train_options();
+    let mut read_options = args.choosing.read_options(&args.reading);
+    if let Some(path) = &args.labels_from {
+        let earlier = Model::read(path)?;
+        read_options = earlier.read_options(read_options);
+        options = options.labels_from(earlier);
+    }
+    let experiment = args.choosing.experiment(options);
+    experiment.check(Classifier::Gknn)?;
+    let output = OutputFile::new(&args.output)?;
+    if args.validation.is_some() && args.choosing.group.is_some() {
+        crate::warn("with --validation nothing is split, so --group has no effect");
+    }
+
+    let data = Dataset::read(&args.data, &read_options, &mut crate::warn)?;
+    let read = |path: &PathBuf| {
+        read_validation(path, args.reading.read_options(), &data, &mut crate::warn)
+    };
+    let validation = args.validation.as_ref().map(read).transpose()?;
+    let console = Console::new();
+    console.catch_interrupt();
+    let fitted = experiment.fit(&data, validation.as_ref(), &console)?;
+    drop(console);
+
+    output.write(fitted.trained.model.bytes())?;
+    let path = args.output.display();
+    if fitted.trained.interrupted {
+        crate::note(format_args!(
+            "interrupted: saved the best model so far to {path}"
+        ));
+    } else {
+        crate::note(format_args!("saved {path}"));
+    }
+    crate::print(&fitted, json)
 }
