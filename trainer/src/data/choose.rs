@@ -84,16 +84,21 @@ impl<'a> Chooser<'a> {
                 self.mention_substitute(|columns| &columns.target, "classes", &names[only]);
                 Ok(Some(only))
             }
-            _ if self.options.classes == Classes::Optional => Ok(None),
+            [] if self.options.classes == Classes::Optional => Ok(None),
             [] if names.is_empty() => Err(format!("no classes: there is no {kind} to hold them")),
             [] => Err(format!(
                 "no {kind} plainly holds classes; name one of {} with --target",
                 listed(names)
             )),
-            several => Err(format!(
-                "the class could be any of {}; choose with --target",
-                listed(several.iter().map(|&field| &names[field]))
-            )),
+            several => {
+                let several = listed(several.iter().map(|&field| &names[field]));
+                let doubt = format!("the class could be any of {several}; choose with --target");
+                if self.options.classes == Classes::Required {
+                    return Err(doubt);
+                }
+                self.warnings.push(format!("reading no classes: {doubt}"));
+                Ok(None)
+            }
         }
     }
 
@@ -174,6 +179,18 @@ impl<'a> Chooser<'a> {
         }
         limits::check(chosen.len(), MAX_ATTRIBUTES, "node attributes")?;
         self.made.node_attributes = chosen.iter().map(|&field| names[field].clone()).collect();
+        // Other names for a model's attributes stand for them in order.
+        if let Some(Columns {
+            node_attributes: wanted,
+            ..
+        }) = &self.options.remembered
+            && wanted.len() == chosen.len()
+            && !wanted
+                .iter()
+                .all(|name| self.made.node_attributes.contains(name))
+        {
+            self.made.node_attributes.clone_from(wanted);
+        }
         Ok(chosen)
     }
 

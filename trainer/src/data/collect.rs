@@ -35,6 +35,9 @@ pub(super) struct Collector<'a> {
     seen: usize,
     invalid: usize,
     classless: usize,
+    groupless: usize,
+    has_edges: bool,
+    are_classes_checked: bool,
 }
 
 #[derive(Default)]
@@ -65,6 +68,9 @@ impl<'a> Collector<'a> {
             seen: 0,
             invalid: 0,
             classless: 0,
+            groupless: 0,
+            has_edges: false,
+            are_classes_checked: false,
         }
     }
 
@@ -103,7 +109,10 @@ impl<'a> Collector<'a> {
             graph
                 .labels
                 .iter()
-                .try_for_each(|label| check_name("node label", label))?;
+                .try_for_each(|label| match label.trim() {
+                    "" => Err("a node's label is empty".into()),
+                    _ => check_name("node label", label),
+                })?;
             Ok(graph)
         });
         match graph {
@@ -118,7 +127,9 @@ impl<'a> Collector<'a> {
                 let at_place = |cause| Error::input(format_args!("{place}: {cause}"));
                 let graph = self.number_labels(graph).map_err(at_place)?;
                 let class = (!is_missing(&class)).then(|| self.batch.classes.number(&class));
-                let group = (!group.is_empty()).then(|| self.groups.number(&group));
+                let group = (!is_missing(&group)).then(|| self.groups.number(&group));
+                self.groupless += usize::from(group.is_none() && self.options.group.is_some());
+                self.has_edges |= !graph.edges.is_empty();
                 self.batch.records.push(Record {
                     id,
                     position,
@@ -201,6 +212,7 @@ impl<'a> Collector<'a> {
         if self.each.is_none() || self.batch.records.len() + self.batch.skipped.len() == 0 {
             return Ok(());
         }
+        self.check_classes()?;
         let batch = self.take_dataset();
         self.each.as_mut().map_or(Ok(()), |each| each(&batch))
     }
@@ -239,10 +251,7 @@ impl<'a> Collector<'a> {
 
     /// Gives the closing warnings, and returns the records that were not handed over.
     pub fn finish(mut self) -> Result<Dataset> {
-        // A later batch may be too small to judge by.
-        if self.each.is_none() || self.seen < BATCH_RECORDS {
-            self.refuse_measurements()?;
-        }
+        self.check_classes()?;
         self.hand_over()?;
         if self.seen == 0 {
             return Err(self.error("there are no records"));
@@ -289,17 +298,39 @@ impl<'a> Collector<'a> {
         if edge_labels {
             self.warn("edge labels and edge attributes are not used");
         }
-        let mut by_lowercase = FxHashMap::default();
+        if self.groupless > 0 {
+            let count = self.groupless;
+            self.warn(format_args!(
+                "{count} of {total} have no group, and may fall on any side of a split"
+            ));
+        }
+        if !self.has_edges && self.seen > self.invalid + 1 {
+            self.warn("no graph has an edge");
+        }
+    }
+
+    /// Looks at the classes of the first batch; a later one may be too small to judge by.
+    fn check_classes(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.are_classes_checked, true) {
+            return Ok(());
+        }
+        self.refuse_measurements()?;
+        let mut by_letters = FxHashMap::default();
         let twins = self.batch.classes.spellings.iter().find_map(|name| {
-            by_lowercase
-                .insert(name.to_lowercase(), name)
+            let letters = name
+                .trim_end_matches('.')
+                .to_lowercase()
+                .replace(char::is_whitespace, "");
+            by_letters
+                .insert(letters, name)
                 .map(|twin| listed([twin, name]))
         });
         if let Some(twins) = twins {
             self.warn(format_args!(
-                "{twins} are separate classes that differ only in letter case"
+                "{twins} look alike, and count as separate classes"
             ));
         }
+        Ok(())
     }
 }
 

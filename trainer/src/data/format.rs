@@ -36,7 +36,8 @@ pub(super) fn detect(name: &str, head: &str) -> Result<Format, &'static str> {
     if head.starts_with("\x1f\u{fffd}") || head.as_bytes().starts_with(ZIP_MAGIC) {
         return Err("this is compressed; unpack it first");
     }
-    if head.contains('\0') {
+    // One stray zero byte spoils a record at most.
+    if first.contains('\0') || head.matches('\0').count() > 1 + head.len() / 1_000 {
         return Err("this is not text in UTF-8, nor a zip, so it is no dataset that gknn reads");
     }
     let is_count = |word: &str| word.parse::<u128>().is_ok();
@@ -115,6 +116,6 @@ fn has_graph_line(head: &str) -> bool {
         line.ends_with('}')
             && line
                 .split_once("\"nodes\"")
-                .is_some_and(|(before, _)| before.contains('{'))
+                .is_some_and(|(before, after)| before.contains('{') && after.contains('['))
     })
 }

@@ -17,9 +17,14 @@ pub(super) fn read(mut text: Text, out: &mut Collector) -> Result<()> {
     let Ok(graphs) = text.line().trim().parse::<usize>() else {
         return Err(text.error("a GIN file starts with its number of graphs"));
     };
-    let fields = out
-        .chooser
-        .record_fields("field", &["class".into()], Plain::targets(0..1));
+    let fields = out.chooser.record_fields(
+        "field",
+        &["class".into()],
+        Plain {
+            targets: vec![0],
+            ..Plain::default()
+        },
+    );
     let fields = fields.map_err(|cause| out.error(cause))?;
     let promise = format!("the first line promises {}", counted(graphs, "graph"));
     let mut layout = None;

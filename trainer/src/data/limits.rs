@@ -44,7 +44,7 @@ pub(super) const MAX_ZIP_RATIO: u64 = 100;
 pub(super) const SMALL_ZIP_BYTES: u64 = 32 << 20;
 
 /// Properties of an SDF record, or of a GraphML or JSON graph.
-pub(super) const MAX_PROPERTIES: usize = 1_024;
+pub(super) const MAX_PROPERTIES: usize = 4_096;
 
 /// Columns in a table, or kinds of node property in a graph.
 pub(super) const MAX_COLUMNS: usize = 65_536;

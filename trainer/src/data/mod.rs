@@ -31,8 +31,7 @@ mod write;
 
 pub(crate) use dataset::Columns;
 pub use dataset::{Dataset, Graph, Record};
-#[allow(unused_imports)]
-pub(crate) use names::{canonical_name, same_name};
+pub(crate) use names::same_name;
 pub use options::{Classes, ReadOptions};
 #[doc(hidden)]
 pub use read::read_bytes;

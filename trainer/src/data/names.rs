@@ -6,8 +6,8 @@ use std::cmp::Ordering;
 /// The form in which names are compared: trimmed, with whole numbers written plainly.
 pub(crate) fn canonical_name(name: &str) -> Cow<'_, str> {
     let name = name.trim();
-    // Without a point, `2E1` and `007` are more likely codes than numbers.
-    if name.contains('.') || name.starts_with('+') {
+    // Without a point or a plus, `2E1` and `007` are more likely codes than numbers.
+    if name.contains(['.', '+']) {
         let whole = number(name).filter(|value| value.fract() == 0.0 && value.abs() < 1e15);
         if let Some(value) = whole {
             return Cow::Owned((value as i64).to_string());
@@ -23,7 +23,6 @@ pub(crate) fn canonical_name(name: &str) -> Cow<'_, str> {
 }
 
 /// Whether two spellings, such as `1` and `1.0`, name one class or label.
-#[allow(dead_code)]
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     canonical_name(a) == canonical_name(b)
 }
@@ -41,10 +40,17 @@ pub(super) fn number(text: &str) -> Option<f64> {
 
 /// Whether a cell is empty, or holds what R, pandas or a spreadsheet writes for no value.
 pub(super) fn is_missing(cell: &str) -> bool {
-    [
-        "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "<NA>",
-    ]
-    .contains(&cell.trim())
+    let marks = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>"];
+    let spreadsheet_errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"];
+    marks.contains(&cell.trim()) || spreadsheet_errors.contains(&cell.trim())
+}
+
+/// The text with a point for its decimal comma, if that makes it a number.
+pub(super) fn with_decimal_point(text: &str) -> Cow<'_, str> {
+    let changed = text.contains(',').then(|| text.replacen(',', ".", 1));
+    changed
+        .filter(|text| number(text).is_some())
+        .map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
 /// Whether these distinct values, found in `records` records, are measurements and not classes.

@@ -76,7 +76,6 @@ impl ReadOptions {
     }
 
     /// Falls back on the choices that were made for a model's training data.
-    #[allow(dead_code)]
     pub(crate) fn or_remembered(mut self, columns: &Columns) -> Self {
         self.remembered = Some(columns.clone());
         self

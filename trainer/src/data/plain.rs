@@ -1,11 +1,9 @@
 //! Which fields plainly hold a record's class and name, judging by the first records.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choose::folded;
-use super::limits::BATCH_RECORDS;
+use super::limits::{self, BATCH_RECORDS, MAX_CLASSES, MAX_PROPERTIES};
 use super::names::{canonical_name, is_continuous, is_missing};
 
 /// Names that say that a field holds the class.
@@ -50,11 +48,42 @@ pub(super) struct Plain {
 }
 
 impl Plain {
-    pub fn targets(targets: Range<usize>) -> Self {
+    /// For a file whose `fields` are all meant as targets, with `value(record, field)`.
+    pub fn among_targets<'a>(
+        fields: usize,
+        records: usize,
+        value: impl Fn(usize, usize) -> Option<&'a str>,
+    ) -> Self {
+        let is_continuous = |&field: &usize| {
+            Field::new(field, "", (0..records).map(|record| value(record, field))).continuous
+        };
+        let (measurements, targets) = (0..fields).partition(is_continuous);
         Self {
-            targets: targets.collect(),
-            ..Self::default()
+            targets,
+            measurements,
+            id: None,
         }
+    }
+
+    /// Judges the named properties of the first records. Also returns their names, in the order
+    /// in which they appear.
+    pub fn from_properties(records: &[&[(String, String)]]) -> Result<(Vec<String>, Self), String> {
+        let mut names = Vec::new();
+        let mut fields = FxHashMap::<String, usize>::default();
+        let mut values = FxHashMap::default();
+        for (record, properties) in records.iter().enumerate() {
+            for (name, value) in *properties {
+                let field = *fields.entry(folded(name).collect()).or_insert_with(|| {
+                    names.push(name.clone());
+                    names.len() - 1
+                });
+                limits::check(names.len(), MAX_PROPERTIES, "kinds of property")?;
+                values.entry((record, field)).or_insert(value.as_str());
+            }
+        }
+        let value = |record, field| values.get(&(record, field)).copied();
+        let plain = Self::from_sample(&names, records.len(), value, None);
+        Ok((names, plain))
     }
 
     /// Judges the fields by `value(record, field)` in the first `records` records.
@@ -65,37 +94,11 @@ impl Plain {
         value: impl Fn(usize, usize) -> Option<&'a str>,
         structure: Option<usize>,
     ) -> Self {
-        let values = |field| {
-            let value = &value;
-            (0..records).map(move |record| {
-                value(record, field)
-                    .filter(|text| !is_missing(text))
-                    .map(canonical_name)
-            })
-        };
-        let mut fields = Vec::new();
-        for (field, name) in names
-            .iter()
-            .enumerate()
-            .filter(|&(field, _)| Some(field) != structure)
-        {
-            let distinct: FxHashSet<_> = values(field).flatten().collect();
-            let filled = values(field).flatten().count();
-            let continuous = is_continuous(distinct.iter().map(|text| &**text), filled);
-            let lowercase = name.to_lowercase();
-            let ends_as_id = name.ends_with("ID")
-                || [" id", "_id", "name"]
-                    .iter()
-                    .any(|end| lowercase.ends_with(end));
-            fields.push(Field {
-                field,
-                name: folded(name).collect(),
-                distinct: distinct.len(),
-                filled,
-                continuous,
-                ends_as_id,
-            });
-        }
+        let value = &value;
+        let values = |field| (0..records).map(move |record| value(record, field));
+        let others = (0..names.len()).filter(|&field| Some(field) != structure);
+        let fields =
+            Vec::from_iter(others.map(|field| Field::new(field, &names[field], values(field))));
 
         // A name that every record shares, such as GraphML's customary `G`, identifies none.
         let varies = |field: &&Field| field.distinct > 1 || field.filled == 1;
@@ -106,9 +109,9 @@ impl Plain {
                 .find(|field| field.name == *name)
         });
         let by_ending = || {
-            fields
-                .iter()
-                .find(|field| field.ends_as_id && field.distinct == records)
+            fields.iter().find(|field| {
+                field.ends_as_id && field.filled > 0 && field.distinct == field.filled
+            })
         };
         let id = by_name.or_else(by_ending).map(|field| field.field);
 
@@ -161,6 +164,30 @@ struct Field {
 }
 
 impl Field {
+    fn new<'a>(field: usize, name: &str, values: impl Iterator<Item = Option<&'a str>>) -> Self {
+        let mut distinct = FxHashSet::default();
+        let mut filled = 0;
+        for value in values.flatten().filter(|value| !is_missing(value)) {
+            distinct.insert(canonical_name(value));
+            filled += 1;
+            if distinct.len() > MAX_CLASSES {
+                break;
+            }
+        }
+        let lowercase = name.to_lowercase();
+        Self {
+            field,
+            name: folded(name).collect(),
+            distinct: distinct.len(),
+            filled,
+            continuous: is_continuous(distinct.iter().map(|text| &**text), filled),
+            ends_as_id: name.ends_with("ID")
+                || [" id", "_id", "name"]
+                    .iter()
+                    .any(|end| lowercase.ends_with(end)),
+        }
+    }
+
     fn is_one_of(&self, names: &[&str]) -> bool {
         names.contains(&self.name.as_str())
     }
@@ -168,15 +195,6 @@ impl Field {
     fn looks_like_classes(&self) -> bool {
         !self.continuous && self.distinct <= (self.filled / 2).clamp(2, MOST_UNNAMED_CLASSES)
     }
-}
-
-/// The distinct names, in the order in which they first appear.
-pub(super) fn distinct_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut seen = FxHashSet::default();
-    names
-        .filter(|name| seen.insert(folded(name).collect::<String>()))
-        .map(str::to_owned)
-        .collect()
 }
 
 /// The value of the property with this name, as spelled or else in any letter case.

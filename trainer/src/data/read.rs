@@ -166,3 +166,64 @@ fn read_files(files: &mut dyn Files, out: &mut Collector) -> Result<()> {
     }
     reader.finish()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str, options: ReadOptions) -> Result<Dataset> {
+        read_bytes("data", text.as_bytes(), &options)
+    }
+
+    fn attributes_after(trained: &str, new: &str, options: ReadOptions) -> Result<Vec<f32>> {
+        let graph = |node| format!(r#"{{"class":1,"nodes":[{node}],"edges":[]}}"#);
+        let columns = parse(&graph(trained), ReadOptions::default())?.columns;
+        let dataset = parse(&graph(new), options.or_remembered(&columns))?;
+        assert_eq!(dataset.attribute_names, columns.node_attributes);
+        Ok(dataset.records[0].graph.attributes.clone())
+    }
+
+    #[test]
+    fn a_model_gets_its_attributes_in_its_own_order() {
+        let read = |new| attributes_after(r#"{"x":0,"y":0}"#, new, ReadOptions::default());
+        assert_eq!(
+            read(r#"{"z":3,"y":2,"label":"a","x":1}"#).unwrap(),
+            [1.0, 2.0]
+        );
+        assert_eq!(read(r#"{"pos":[1,2]}"#).unwrap(), [1.0, 2.0]);
+        assert!(
+            read(r#"{"b":2,"a":1}"#)
+                .unwrap_err()
+                .to_string()
+                .contains("--node-attributes")
+        );
+        let renamed = ReadOptions::default().node_attributes(["a", "b"]);
+        assert_eq!(
+            attributes_after(r#"{"x":0,"y":0}"#, r#"{"b":2,"a":1}"#, renamed).unwrap(),
+            [1.0, 2.0]
+        );
+    }
+
+    #[test]
+    fn remembered_columns_settle_doubts_and_yield_where_they_are_absent() {
+        let table = "from,to,a,b,key\nCC,CCO,0,1,k1\nCN,CCN,1,0,k2\n";
+        let trained = parse(
+            table,
+            ReadOptions::default().smiles("to").target("b").id("key"),
+        )
+        .unwrap();
+        let remembered = || ReadOptions::default().or_remembered(&trained.columns);
+        assert_eq!(parse(table, remembered()).unwrap(), trained);
+        let other = parse("SMILES,class\nCCO,1\n", remembered()).unwrap();
+        assert_eq!(other.label_names, ["CH2", "CH3", "OH"]);
+        assert_eq!(other.records[0].id, "1");
+    }
+
+    #[test]
+    fn records_that_share_a_value_share_a_group() {
+        let table = "smiles,y,series\nC,0,1\nN,1,b\nO,0,1.0\nS,1,\n";
+        let dataset = parse(table, ReadOptions::default().group("Series")).unwrap();
+        let groups = Vec::from_iter(dataset.records.iter().map(|record| record.group));
+        assert_eq!(groups, [Some(0), Some(1), Some(0), None]);
+    }
+}

@@ -6,7 +6,7 @@ use super::choose::item_names;
 use super::collect::Collector;
 use super::files::Files;
 use super::limits::{self, MAX_COLUMNS, MAX_TU_ROWS};
-use super::names::{canonical_name, counted, listed, quoted};
+use super::names::{canonical_name, counted, listed, quoted, with_decimal_point};
 use super::plain::Plain;
 use super::raw::{self, RawGraph, RawRecord, Texts};
 use super::text::{Place, Text};
@@ -60,7 +60,11 @@ pub(super) fn read(files: &mut dyn Files, prefix: &str, out: &mut Collector) -> 
         .as_ref()
         .map_or(Vec::new(), |table| table.names("graph_attribute"));
     let names = [&class_names[..], &property_names].concat();
-    let plain = Plain::targets(0..class_names.len());
+    let plain = classes.as_ref().map_or_else(Plain::default, |table| {
+        Plain::among_targets(table.width, table.rows.len(), |row, column| {
+            table.cell(row, column)
+        })
+    });
     let fields = out
         .chooser
         .record_fields("`_graph_labels.txt` column", &names, plain);
@@ -155,7 +159,7 @@ impl Parts<'_> {
             width: 0,
             rows: Texts::default(),
         };
-        while text.advance_past_blanks()? {
+        while next_row(&mut text)? {
             check_width(&text, &mut table.width)?;
             table.rows.push(text.line());
             check_length(&text, table.rows.len())?;
@@ -187,11 +191,26 @@ impl Table {
 
 fn cells(row: &str) -> impl Iterator<Item = &str> {
     // NumPy separates values with spaces alone.
-    let separator = [',', ';', '\t']
+    let separator = [';', '\t', ',']
         .into_iter()
         .find(|&separator| row.contains(separator));
-    let cells = row.split(separator.unwrap_or(' ')).map(str::trim);
+    let cells = row.trim_end().split_terminator(separator.unwrap_or(' '));
+    let cells = cells.map(|cell| cell.trim_matches([' ', '\t', '"']));
     cells.filter(move |cell| separator.is_some() || !cell.is_empty())
+}
+
+fn is_separator(letter: char) -> bool {
+    matches!(letter, ',' | ';' | ' ' | '\t' | '"')
+}
+
+/// Moves to the next row that holds a value, if there is one.
+fn next_row(text: &mut Text) -> Result<bool> {
+    while text.advance()? {
+        if !text.line().chars().all(is_separator) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Checks that the current row is as wide as the first. `width` is 0 until that is read.
@@ -248,8 +267,8 @@ impl Graphs {
     fn read(mut text: Text, classes: Option<&Table>) -> Result<Self> {
         let mut owners = Vec::new();
         let (mut highest, mut highest_line) = (0, 0);
-        while text.advance_past_blanks()? {
-            let Some(graph @ 1..) = id(text.line().trim()) else {
+        while next_row(&mut text)? {
+            let Some(graph @ 1..) = id(text.line().trim_matches(is_separator)) else {
                 let found = quoted(text.line());
                 return Err(
                     text.error(format_args!("{found} is not a graph id; they count from 1"))
@@ -322,15 +341,12 @@ impl Graphs {
             return Ok(Texts::default());
         };
         check_rows(&table.name, table.rows.len(), self.owners.len(), "node")?;
-        if width == 1 {
-            return Ok(table.rows);
-        }
         let mut labels = Texts::default();
         for row in table.rows.iter() {
-            let parts = Vec::from_iter(cells(row).map(canonical_name));
-            match chosen.checked_sub(1) {
-                Some(column) => labels.push(&parts[column]),
-                None => labels.push(&parts.join("/")),
+            if chosen == 0 && width > 1 {
+                labels.push(&Vec::from_iter(cells(row).map(canonical_name)).join("/"));
+            } else {
+                labels.push(cells(row).nth(chosen.saturating_sub(1)).unwrap_or(""));
             }
         }
         Ok(labels)
@@ -340,7 +356,7 @@ impl Graphs {
     fn read_attributes(&mut self, mut text: Option<Text>, out: &mut Collector) -> Result<Vec<f32>> {
         let mut width = 0;
         if let Some(text) = &mut text
-            && text.advance_past_blanks()?
+            && next_row(text)?
         {
             check_width(text, &mut width)?;
         }
@@ -357,13 +373,13 @@ impl Graphs {
             check_width(&text, &mut width)?;
             let row = Vec::from_iter(cells(text.line()));
             for &column in &chosen {
-                let value = raw::attribute(&names[column], row[column]);
+                let value = raw::attribute(&names[column], &with_decimal_point(row[column]));
                 values.push(*value.as_ref().unwrap_or(&0.0));
                 if let (Err(cause), Some(&graph)) = (value, self.owners.get(node)) {
                     self.fault(graph, &text, cause);
                 }
             }
-            if !text.advance_past_blanks()? {
+            if !next_row(&mut text)? {
                 break;
             }
         }
@@ -380,10 +396,10 @@ impl Graphs {
     fn read_edges(&mut self, mut text: Text) -> Result<FxHashMap<u32, Vec<[u16; 2]>>> {
         const RULE: &str = "node ids count from 1 across the whole file";
         let mut edges = FxHashMap::<u32, Vec<[u16; 2]>>::default();
-        while text.advance_past_blanks()? {
+        while next_row(&mut text)? {
             let mut ids = text
                 .line()
-                .split([',', ' ', ';', '\t'])
+                .split(is_separator)
                 .filter(|word| !word.is_empty())
                 .map(id);
             let (Some(Some(a)), Some(Some(b)), None) = (ids.next(), ids.next(), ids.next()) else {

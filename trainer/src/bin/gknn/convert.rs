@@ -19,7 +19,7 @@ pub struct Args {
 pub fn run(args: Args) -> gknn_trainer::Result<()> {
     let options = args.options.read_options().classes(Classes::Optional);
     let mut out = BufWriter::new(io::stdout().lock());
-    let warn = &mut |warning: &str| eprintln!("warning: {warning}");
+    let warn = &mut crate::warn;
     Dataset::read_in_batches(&args.data, &options, warn, &mut |batch| {
         Ok(batch.write_json_lines(&mut out)?)
     })?;

@@ -31,6 +31,10 @@ fn motifs() -> impl TypedValueParser<Value = Motif> {
 pub fn run(args: Args) -> gknn_trainer::Result<()> {
     args.motif
         .write_dataset(args.graphs as usize, args.seed, &args.output)?;
-    eprintln!("Wrote {} graphs to {}", args.graphs, args.output.display());
+    crate::note(format_args!(
+        "Wrote {} graphs to {}",
+        args.graphs,
+        args.output.display()
+    ));
     Ok(())
 }

@@ -8,9 +8,9 @@ use super::{Atom, Bond, Hydrogens, Labels, Molecule, Order};
 use crate::Result;
 use crate::data::choose::RecordFields;
 use crate::data::collect::Collector;
-use crate::data::limits::{self, MAX_MOLECULE_BYTES, MAX_PROPERTIES};
+use crate::data::limits::{self, MAX_MOLECULE_BYTES};
 use crate::data::names::quoted;
-use crate::data::plain::{Plain, distinct_names, property};
+use crate::data::plain::{Plain, property};
 use crate::data::raw::{Chunk, RawGraph, RawRecord};
 use crate::data::text::{Place, Text};
 
@@ -109,15 +109,8 @@ fn value<'a>(title: &'a str, properties: &'a [(String, String)], name: &str) -> 
 }
 
 fn choose(entries: &[Entry], out: &mut Collector) -> Result<(Vec<String>, RecordFields), String> {
-    let mut names = distinct_names(
-        entries
-            .iter()
-            .flat_map(|entry| &entry.properties)
-            .map(|(name, _)| name.as_str()),
-    );
-    limits::check(names.len(), MAX_PROPERTIES, "properties")?;
-    let sample = |entry: usize, field: usize| property(&entries[entry].properties, &names[field]);
-    let mut plain = Plain::from_sample(&names, entries.len(), sample, None);
+    let sample = Vec::from_iter(entries.iter().map(|entry| &entry.properties[..]));
+    let (mut names, mut plain) = Plain::from_properties(&sample)?;
     let titles_vary = entries.iter().any(|entry| entry.title != entries[0].title);
     if titles_vary || entries.len() == 1 && !entries[0].title.is_empty() {
         plain.id = Some(names.len());
@@ -146,6 +139,10 @@ fn parse((first_line, text): &Block, labels: Labels) -> Entry {
         properties: Vec::new(),
         graph: Err(String::new()),
     };
+    if overstates_counts(&aligned) {
+        entry.graph = Err("the V3000 counts promise more than the record has lines for".into());
+        return entry;
+    }
     entry.graph = match sdfrust::parse_sdf_string(&aligned) {
         Ok(_) if aligned.matches("\nM  END").count() > 1 => {
             Err("a `$$$$` line is missing between two molecules".into())
@@ -166,6 +163,18 @@ fn parse((first_line, text): &Block, labels: Labels) -> Entry {
         )),
     };
     entry
+}
+
+/// The parser reserves memory for as many bonds as a V3000 record claims to have.
+fn overstates_counts(record: &str) -> bool {
+    let mut lines = record.lines().skip(3);
+    if !lines.next().is_some_and(|line| line.contains("V3000")) {
+        return false;
+    }
+    let is_too_many = |word: &str| word.parse().is_ok_and(|count: usize| count > record.len());
+    // A line that goes on in the next could hide a count.
+    let mut before_atoms = lines.take_while(|line| !line.starts_with("M  V30 BEGIN ATOM"));
+    before_atoms.any(|line| line.ends_with('-') || line.split_whitespace().any(is_too_many))
 }
 
 fn molecule(parsed: &sdfrust::Molecule) -> Result<Molecule, String> {

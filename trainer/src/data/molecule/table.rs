@@ -7,13 +7,14 @@ use rayon::prelude::*;
 
 use super::layout::{Layout, csv_reader, filled, is_smiles};
 use super::{Labels, smiles};
-use crate::Result;
 use crate::data::choose::RecordFields;
 use crate::data::collect::Collector;
 use crate::data::limits::{self, MAX_MOLECULE_BYTES};
+use crate::data::names::with_decimal_point;
 use crate::data::plain::Plain;
 use crate::data::raw::{Chunk, RawRecord};
 use crate::data::text::{Place, Text};
+use crate::{Error, Result};
 
 /// A row, and the line on which it starts.
 type Row = (usize, StringRecord);
@@ -40,7 +41,7 @@ pub(in crate::data) fn read(text: Text, head: &str, out: &mut Collector) -> Resu
     let mut chunk = Chunk::new();
     let mut row = StringRecord::new();
     let mut leading_rows = table.layout.leading_rows;
-    while reader.read_record(&mut row).map_err(crate::Error::input)? {
+    while reader.read_record(&mut row).map_err(Error::input)? {
         let lines = reader.get_mut();
         let line_number = lines.first_line.take().unwrap_or(0);
         lines.row_bytes = 0;
@@ -49,7 +50,7 @@ pub(in crate::data) fn read(text: Text, head: &str, out: &mut Collector) -> Resu
         }
         if table.swallows_rows(&row) {
             let place = Place(&table.name, line_number);
-            return Err(crate::Error::input(format_args!(
+            return Err(Error::input(format_args!(
                 "{place}: a quotation mark is not closed, and takes in the rows below"
             )));
         }
@@ -135,11 +136,8 @@ impl Table {
                 smiles::graph(row.get(*smiles).unwrap_or(""), self.labels)
             };
             let mut record = RawRecord::new(graph, fields, |column| row.get(column));
-            if *separator == b';' && record.class.contains(',') {
-                let with_point = record.class.replacen(',', ".", 1);
-                if with_point.parse::<f64>().is_ok() {
-                    record.class = with_point;
-                }
+            if *separator == b';' {
+                record.class = with_decimal_point(&record.class).into();
             }
             record
         };

@@ -43,13 +43,10 @@ pub(super) fn parse(text: &str) -> Result<PropertyGraph, Fault> {
     })
 }
 
-/// Where the first value in `text` ends; or the end of `text`, if that value is not valid.
-pub(super) fn end_of_value(text: &str) -> usize {
+/// Where the first value in `text` ends, if it is valid.
+pub(super) fn end_of_value(text: &str) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    match values.next() {
-        Some(Ok(_)) => values.byte_offset(),
-        _ => text.len(),
-    }
+    values.next()?.ok().map(|_| values.byte_offset())
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -15,7 +15,7 @@ use super::collect::Collector;
 use super::names::quoted;
 use super::raw::{Chunk, RawRecord};
 use super::text::{Place, Text};
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -121,6 +121,15 @@ impl<'a, 'b> Reader<'a, 'b> {
                     start += rest.len() - value.len();
                     line_number += whole[counted..start].matches('\n').count();
                     let length = json::end_of_value(value);
+                    if list.is_some()
+                        && length.is_none()
+                        && let Err(fault) = json::parse(value)
+                    {
+                        // There is no telling where the next graph starts.
+                        let place = Place(&text.name, line_number + fault.lines_down);
+                        return Err(Error::input(format_args!("{place}: {}", fault.message)));
+                    }
+                    let length = length.unwrap_or(value.len());
                     push(line_number, value[..length].into())?;
                     (counted, start, rest) = (start, start + length.max(1), &value[length..]);
                 }

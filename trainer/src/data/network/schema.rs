@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Column, PropertyGraph, Value};
 use crate::data::choose::{Chooser, RecordFields, folded, list_name};
-use crate::data::limits::{self, MAX_COLUMNS, MAX_PROPERTIES};
+use crate::data::limits::{self, MAX_COLUMNS};
 use crate::data::names::quoted;
-use crate::data::plain::{Plain, distinct_names, property};
+use crate::data::plain::{Plain, property};
 use crate::data::raw::{self, RawGraph, RawRecord};
 
 /// Names that say that a property is the label.
@@ -37,15 +37,8 @@ pub(super) struct Schema {
 
 impl Schema {
     pub fn choose(sample: &[&PropertyGraph], chooser: &mut Chooser) -> Result<Self, String> {
-        let names = distinct_names(
-            sample
-                .iter()
-                .flat_map(|graph| &graph.properties)
-                .map(|(name, _)| name.as_str()),
-        );
-        limits::check(names.len(), MAX_PROPERTIES, "graph attributes")?;
-        let value = |graph: usize, field: usize| property(&sample[graph].properties, &names[field]);
-        let plain = Plain::from_sample(&names, sample.len(), value, None);
+        let properties = Vec::from_iter(sample.iter().map(|graph| &graph.properties[..]));
+        let (names, plain) = Plain::from_properties(&properties)?;
         let fields = chooser.record_fields("graph attribute", &names, plain)?;
 
         let mut node_names = Vec::new();
