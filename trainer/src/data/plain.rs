@@ -131,9 +131,10 @@ impl Plain {
                     .iter()
                     .filter(|field| field.filled > 0 && !is_other(field)),
             );
-            if candidates.len() > 1 || candidates.iter().any(|field| !field.continuous) {
+            if candidates.len() > 1 {
                 candidates.retain(|field| field.looks_like_classes());
             }
+            candidates.retain(|field| field.continuous || field.distinct <= MOST_UNNAMED_CLASSES);
             // In a longer file that is sorted by class, the other classes may be yet to come.
             if records < BATCH_RECORDS && candidates.iter().any(|field| field.distinct > 1) {
                 candidates.retain(|field| field.distinct > 1);
@@ -193,7 +194,7 @@ impl Field {
     }
 
     fn looks_like_classes(&self) -> bool {
-        !self.continuous && self.distinct <= (self.filled / 2).clamp(2, MOST_UNNAMED_CLASSES)
+        !self.continuous && self.distinct <= (self.filled / 2).max(2)
     }
 }
 

@@ -48,7 +48,19 @@ pub(super) fn graph(smiles: &str, labels: Labels) -> Result<RawGraph, String> {
 
 fn parse(smiles: &str) -> Result<Molecule, String> {
     let mut builder = Builder::default();
-    let read = prepare(smiles).and_then(|prepared| yowl::read::read(&prepared, &mut builder, None));
+    let read = prepare(smiles).and_then(|prepared| {
+        yowl::read::read(&prepared, &mut builder, None).map_err(|fault| match fault {
+            ReadError::Character(index) => {
+                let blanks = prepared
+                    .bytes()
+                    .skip(index)
+                    .take_while(|&byte| byte == BLANK)
+                    .count();
+                ReadError::Character(index + blanks)
+            }
+            ReadError::EndOfLine => fault,
+        })
+    });
     match read {
         Err(ReadError::EndOfLine) => Err("it ends too soon".into()),
         Err(ReadError::Character(index)) => {

@@ -62,7 +62,12 @@ pub(in crate::data) fn read(text: Text, head: &str, out: &mut Collector) -> Resu
         // A clone would keep the spare capacity of the longest row so far.
         let bytes = row.as_slice().len() + size_of::<usize>() * row.len();
         let mut kept = StringRecord::with_capacity(row.as_slice().len(), row.len());
-        kept.extend(&row);
+        match table.layout.separator {
+            b';' => row
+                .iter()
+                .for_each(|cell| kept.push_field(&with_decimal_point(cell.trim()))),
+            _ => kept.extend(&row),
+        }
         if let Some(rows) = chunk.push((line_number, kept), bytes) {
             table.convert(&rows, out)?;
         }
@@ -135,11 +140,7 @@ impl Table {
             } else {
                 smiles::graph(row.get(*smiles).unwrap_or(""), self.labels)
             };
-            let mut record = RawRecord::new(graph, fields, |column| row.get(column));
-            if *separator == b';' {
-                record.class = with_decimal_point(&record.class).into();
-            }
-            record
+            RawRecord::new(graph, fields, |column| row.get(column))
         };
         let records: Vec<RawRecord> = rows.par_iter().map(convert).collect();
         rows.iter()
