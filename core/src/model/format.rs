@@ -3,7 +3,7 @@
 //! Postcard knows fields by position, so a change to any type here needs a new format version.
 //! `docs/model-format.md` is the specification.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, LoadError};
@@ -118,12 +118,30 @@ impl<'a, T: Deserialize<'a>> Iterator for Sequence<'a, T> {
     }
 }
 
-/// The CRC-32 of zip and PNG over the parts in turn, computed with no table to save flash.
+/// The CRC-32 of zip and PNG, computed with no table to save flash.
+pub(crate) struct Checksum(Digest<'static, u32, NoTable>);
+
+impl Checksum {
+    pub fn new() -> Self {
+        static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+        Self(CRC.digest())
+    }
+
+    #[inline(never)]
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub fn value(&self) -> u32 {
+        self.0.clone().finalize()
+    }
+}
+
+/// The CRC-32 of the parts in turn.
 pub fn checksum(parts: &[&[u8]]) -> u32 {
-    const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-    let mut digest = CRC.digest();
-    parts.iter().for_each(|part| digest.update(part));
-    digest.finalize()
+    let mut checksum = Checksum::new();
+    parts.iter().for_each(|part| checksum.update(part));
+    checksum.value()
 }
 
 /// The header that belongs before `body`.

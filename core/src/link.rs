@@ -1,1 +1,0 @@
-//! The frames that a host and a board exchange over a serial line.

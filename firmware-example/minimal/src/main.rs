@@ -1,0 +1,3 @@
+//! Filled in with its model.
+#![no_std]
+#![no_main]
