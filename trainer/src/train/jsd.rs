@@ -94,6 +94,61 @@ fn sweep(responses: &[[Lanes; 2]], groups: &mut [Sums], changes: &mut [Lanes]) -
     loss
 }
 
+/// The mean JSD loss of many sharp masks, kept up to date as they come and go. A mask is given by
+/// its matches: pairs of a graph and a node, numbered across all the graphs, in order of graph.
+pub struct SharpJsd {
+    graphs: usize,
+    /// `Q` at each node.
+    mixture: Vec<f32>,
+    summed_loss: f32,
+}
+
+impl SharpJsd {
+    pub fn new(graphs: usize, nodes: usize) -> Self {
+        Self {
+            graphs,
+            mixture: vec![0.0; nodes],
+            summed_loss: 0.0,
+        }
+    }
+
+    pub fn loss(&self) -> f32 {
+        self.summed_loss / self.graphs as f32
+    }
+
+    pub fn add(&mut self, matches: &[[u32; 2]]) {
+        self.summed_loss += self.mix(matches, 1.0);
+    }
+
+    pub fn remove(&mut self, matches: &[[u32; 2]]) {
+        self.summed_loss += self.mix(matches, -1.0);
+    }
+
+    /// What replacing one mask with another would do to the loss.
+    pub fn change(&mut self, old: &[[u32; 2]], new: &[[u32; 2]]) -> f32 {
+        let change = self.mix(old, -1.0) + self.mix(new, 1.0);
+        self.mix(new, -1.0);
+        self.mix(old, 1.0);
+        change / self.graphs as f32
+    }
+
+    /// Adds a mask, or with a `sign` of -1 removes it. Returns the change in the summed loss.
+    fn mix(&mut self, matches: &[[u32; 2]], sign: f32) -> f32 {
+        let surprise = |share: f32| -share * ln(share.max(0.0) + SHARE_EPSILON);
+        let mut change = 0.0;
+        for of_graph in matches.chunk_by(|a, b| a[0] == b[0]) {
+            let share = 1.0 / (of_graph.len() as f32 + TOTAL_EPSILON);
+            change += sign * of_graph.len() as f32 * surprise(share);
+            for &[_, node] in of_graph {
+                let mixture = &mut self.mixture[node as usize];
+                change += surprise(*mixture) - surprise(*mixture + sign * share);
+                *mixture += sign * share;
+            }
+        }
+        change
+    }
+}
+
 #[cfg(test)]
 pub mod tests {
     use rand::Rng;
@@ -131,6 +186,27 @@ pub mod tests {
             plain_loss(&rows)
         };
         (at(1e-8) - at(-1e-8)) / 2e-8
+    }
+
+    #[test]
+    fn the_loss_of_sharp_masks_follows_a_replacement() {
+        let plain = |second: [f64; 3]| {
+            plain_loss(&[
+                vec![1.0, second[0]],
+                vec![1.0, second[1]],
+                vec![0.0, second[2]],
+            ])
+        };
+        let (first, overlapping, apart) = ([[0, 0], [0, 1]], [[0, 1]], [[0, 2]]);
+        let mut jsd = SharpJsd::new(1, 3);
+        jsd.add(&first);
+        jsd.add(&overlapping);
+        let change = f64::from(jsd.change(&overlapping, &apart));
+        assert!((f64::from(jsd.loss()) - plain([0.0, 1.0, 0.0])).abs() < 1e-4);
+        assert!(
+            change < -0.5
+                && (change - plain([0.0, 0.0, 1.0]) + plain([0.0, 1.0, 0.0])).abs() < 1e-4
+        );
     }
 
     #[test]

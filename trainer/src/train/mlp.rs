@@ -4,7 +4,7 @@ use gknn_core::internal::head::{Activation, Pooling};
 use rand::Rng;
 
 use crate::model::head::RealHead;
-use crate::vector::{LANES, Lanes, Random, add_scaled, total, vectorized};
+use crate::vector::{LANES, Lanes, Random, add_scaled, ln, total, vectorized};
 
 /// An input's position and value.
 pub type Input = (u32, f32);
@@ -29,6 +29,17 @@ pub struct Pass {
     errors: Vec<Lanes>,
     pub logits: Vec<f32>,
     pub probabilities: Vec<f32>,
+}
+
+impl Pass {
+    /// After `forward`: the cross-entropy against the probabilities `target`.
+    pub fn cross_entropy(&self, target: &[f32]) -> f32 {
+        -target
+            .iter()
+            .zip(&self.probabilities)
+            .map(|(target, &given)| target * ln(given))
+            .sum::<f32>()
+    }
 }
 
 impl Mlp {
@@ -99,6 +110,30 @@ impl Mlp {
         gradient: &mut [Lanes],
     ) {
         backward(self, inputs, target, weight, pass, gradient);
+    }
+
+    /// After `forward`: only as much of `backward` as `input_gradient` needs.
+    #[inline(always)]
+    pub fn backpropagate(&self, target: &[f32], pass: &mut Pass) {
+        pass.errors.clear();
+        for (group, hidden) in pass.hidden.iter().enumerate() {
+            let mut error = [0.0; LANES];
+            for (class, (given, target)) in pass.probabilities.iter().zip(target).enumerate() {
+                add_scaled(
+                    &mut error,
+                    given - target,
+                    &self.parameters[(1 + class) * self.groups + group],
+                );
+            }
+            pass.errors.push(match self.activation {
+                Activation::Relu => {
+                    std::array::from_fn(|lane| if hidden[lane] > 0.0 { error[lane] } else { 0.0 })
+                }
+                Activation::Sigmoid => {
+                    std::array::from_fn(|lane| error[lane] * hidden[lane] * (1.0 - hidden[lane]))
+                }
+            });
+        }
     }
 
     /// After `backward`: the gradient with respect to an input.
@@ -219,29 +254,22 @@ vectorized! {
 
 vectorized! {
     fn backward(mlp: &Mlp, inputs: &[Input], target: &[f32], weight: f32, pass: &mut Pass, gradient: &mut [Lanes]) {
-        let groups = mlp.groups;
-        let miss = |class: usize| weight * (pass.probabilities[class] - target[class]);
-        for class in 0..mlp.classes {
-            gradient[mlp.first_output_bias()..].as_flattened_mut()[class] += miss(class);
+        mlp.backpropagate(target, pass);
+        let (groups, first_row) = (mlp.groups, mlp.first_row());
+        for (class, (given, target)) in pass.probabilities.iter().zip(target).enumerate() {
+            let miss = weight * (given - target);
+            gradient[mlp.first_output_bias()..].as_flattened_mut()[class] += miss;
+            for (sum, hidden) in gradient[(1 + class) * groups..].iter_mut().zip(&pass.hidden) {
+                add_scaled(sum, miss, hidden);
+            }
         }
-        pass.errors.clear();
-        for (group, hidden) in pass.hidden.iter().enumerate() {
-            let mut error = [0.0; LANES];
-            for class in 0..mlp.classes {
-                let at = (1 + class) * groups + group;
-                add_scaled(&mut error, miss(class), &mlp.parameters[at]);
-                add_scaled(&mut gradient[at], miss(class), hidden);
-            }
-            let error: Lanes = match mlp.activation {
-                Activation::Relu => std::array::from_fn(|lane| if hidden[lane] > 0.0 { error[lane] } else { 0.0 }),
-                Activation::Sigmoid => std::array::from_fn(|lane| error[lane] * hidden[lane] * (1.0 - hidden[lane])),
-            };
-            add_scaled(&mut gradient[group], 1.0, &error);
-            let rows = &mut gradient[mlp.first_row()..];
+        for (group, errors) in pass.errors.iter().enumerate() {
+            let errors: Lanes = std::array::from_fn(|lane| weight * errors[lane]);
+            add_scaled(&mut gradient[group], 1.0, &errors);
+            let rows = &mut gradient[first_row + group..];
             for &(input, value) in inputs {
-                add_scaled(&mut rows[input as usize * groups + group], value, &error);
+                add_scaled(&mut rows[input as usize * groups], value, &errors);
             }
-            pass.errors.push(error);
         }
     }
 }

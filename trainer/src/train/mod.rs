@@ -2,6 +2,7 @@
 
 mod adam;
 mod budget;
+mod distill;
 mod drd;
 mod edit;
 mod jsd;
@@ -65,7 +66,10 @@ pub fn train(
 ) -> Result<Trained> {
     options.check()?;
     let problem = problem::Problem::new(training, validation, options, monitor)?;
-    drd::train(&problem, options, monitor)
+    match distill::kernel_choices(options) {
+        Some(choices) => distill::train(&problem, &choices, options, monitor),
+        None => drd::train(&problem, options, monitor),
+    }
 }
 
 fn knob(name: &str, default: f32) -> f32 {

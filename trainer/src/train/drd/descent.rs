@@ -170,11 +170,11 @@ impl Descent {
             inputs.clear();
             inputs.extend(self.inputs(trace));
             self.mlp.forward(&inputs, &mut pass);
+            target[class] = 1.0;
             losses = [
-                losses[0] - crate::vector::ln(pass.probabilities[class]),
+                losses[0] + pass.cross_entropy(&target),
                 losses[1] + trace.jsd_loss,
             ];
-            target[class] = 1.0;
             self.mlp
                 .backward(&inputs, &target, 1.0, &mut pass, &mut self.adam.gradient);
             target[class] = 0.0;

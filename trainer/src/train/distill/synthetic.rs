@@ -1,0 +1,143 @@
+//! Made-up graphs near the training graphs, on which the student can watch the teacher.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use crate::input::LabeledGraph;
+use crate::train::knob;
+use crate::vector::Random;
+
+pub struct Generator<'a> {
+    graphs: &'a [LabeledGraph],
+    /// For each graph, where each node's neighbors start, and the neighbors.
+    adjacency: Vec<(Vec<u32>, Vec<u16>)>,
+    /// Where labels are degrees: their cap.
+    degree_cap: Option<u16>,
+    knobs: [f32; 4],
+}
+
+const OUTSIDE: u16 = u16::MAX;
+
+impl<'a> Generator<'a> {
+    pub fn new(graphs: &'a [LabeledGraph], degree_cap: Option<u16>) -> Self {
+        let adjacency = |graph: &LabeledGraph| {
+            let mut arcs: Vec<[u16; 2]> = graph
+                .edges
+                .iter()
+                .flat_map(|&[a, b]| [[a, b], [b, a]])
+                .collect();
+            arcs.sort_unstable();
+            let starts = (0..=graph.labels.len())
+                .map(|node| arcs.partition_point(|arc| usize::from(arc[0]) < node) as u32);
+            (starts.collect(), arcs.iter().map(|arc| arc[1]).collect())
+        };
+        Self {
+            graphs,
+            adjacency: graphs.iter().map(adjacency).collect(),
+            degree_cap,
+            knobs: [
+                knob("SPLICE", 0.5),
+                knob("TRUNC", 0.2),
+                knob("NOISE", 0.1),
+                knob("KEEP", 0.3),
+            ],
+        }
+    }
+
+    fn neighbors(&self, graph: usize, node: u16) -> &[u16] {
+        let (starts, neighbors) = &self.adjacency[graph];
+        &neighbors[starts[usize::from(node)] as usize..starts[usize::from(node) + 1] as usize]
+    }
+
+    /// A variation on one training graph: spliced with another, truncated, or perturbed.
+    pub fn vary(&self, graph: usize, random: &mut Random) -> LabeledGraph {
+        let mut made = LabeledGraph::default();
+        let kind = random.random::<f32>();
+        if kind < self.knobs[0] {
+            let first = self.append_part(graph, &mut made, random);
+            let second =
+                self.append_part(random.random_range(0..self.graphs.len()), &mut made, random);
+            made.edges
+                .extend(first.into_iter().zip(second).map(|(a, b)| [a, b]));
+            made.edges.sort_unstable();
+            made.edges.dedup();
+        } else if kind < self.knobs[0] + self.knobs[1] {
+            self.append_part(graph, &mut made, random);
+        } else {
+            (made.labels, made.edges) = (
+                self.graphs[graph].labels.clone(),
+                self.graphs[graph].edges.clone(),
+            );
+            self.perturb(&mut made, random);
+        }
+        if let Some(cap) = self.degree_cap {
+            made.labels.fill(0);
+            for &node in made.edges.as_flattened() {
+                let label = &mut made.labels[usize::from(node)];
+                *label = cap.min(*label + 1);
+            }
+        }
+        made
+    }
+
+    /// Appends one side of a random cut through a graph, and returns the loose ends of the cut.
+    ///
+    /// The side is what lies no farther from one node than from a second, so where the two are
+    /// joined by a bridge, only that bridge is cut.
+    fn append_part(&self, source: usize, made: &mut LabeledGraph, random: &mut Random) -> Vec<u16> {
+        let graph = &self.graphs[source];
+        let nodes = graph.labels.len();
+        let mut ours = vec![None; nodes];
+        if let Some(&edge) = graph.edges.choose(random) {
+            let mut queue = vec![edge[0], edge[1]];
+            if random.random() {
+                queue.reverse();
+            }
+            (ours[usize::from(queue[0])], ours[usize::from(queue[1])]) = (Some(true), Some(false));
+            let mut next = 0;
+            while let Some(&node) = queue.get(next) {
+                for &neighbor in self.neighbors(source, node) {
+                    if ours[usize::from(neighbor)].is_none() {
+                        ours[usize::from(neighbor)] = ours[usize::from(node)];
+                        queue.push(neighbor);
+                    }
+                }
+                next += 1;
+            }
+        }
+        let mut places = vec![OUTSIDE; nodes];
+        for (node, place) in places.iter_mut().enumerate() {
+            if ours[node] != Some(false) && made.labels.len() < usize::from(OUTSIDE) {
+                *place = made.labels.len() as u16;
+                made.labels.push(graph.labels[node]);
+            }
+        }
+        let mut loose = Vec::new();
+        for edge in &graph.edges {
+            match edge.map(|node| places[usize::from(node)]) {
+                [OUTSIDE, OUTSIDE] => {}
+                [end, OUTSIDE] | [OUTSIDE, end] => loose.push(end),
+                kept => made.edges.push(kept),
+            }
+        }
+        loose
+    }
+
+    /// Relabels a few nodes, or drops a few edges.
+    fn perturb(&self, made: &mut LabeledGraph, random: &mut Random) {
+        let most = 1 + (made.labels.len() as f32 * self.knobs[2]) as usize;
+        for _ in 0..random.random_range(1..=most) {
+            if !made.edges.is_empty() && (self.degree_cap.is_some() || random.random()) {
+                made.edges
+                    .swap_remove(random.random_range(0..made.edges.len()));
+            } else {
+                let donor = self
+                    .graphs
+                    .choose(random)
+                    .and_then(|graph| graph.labels.choose(random));
+                let node = random.random_range(0..made.labels.len());
+                made.labels[node] = *donor.expect("there are graphs, with nodes");
+            }
+        }
+    }
+}
