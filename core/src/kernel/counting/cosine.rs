@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Features, Tally};
+use super::{Features, Tally, WEIGHT_BITS, ego_for, ego_size, occurrences};
 use crate::arena::{Arena, Bytes, bytes_of};
 use crate::ego::{EgoWalker, Size, Subgraph};
 use crate::fixed::square_root;
@@ -21,7 +21,7 @@ pub struct CosineBank<'a, F> {
     pub table: KeyTable<'a>,
     /// Where each feature's postings start, then their total; each a `u16`.
     pub starts: &'a [u8],
-    /// Pairs of `u16`: a mask, and its count of the feature over its norm, times 32,768.
+    /// Pairs of `u16`: a mask, and its weighted count of the feature over its norm, times 32,768.
     pub postings: &'a [u8],
 }
 
@@ -64,12 +64,15 @@ impl<F: Features> Kernel for Cosine<F> {
 
     fn scratch_bytes(bank: &Bank<'_>, size: Size) -> Option<Bytes> {
         let features = Self::read(bank)?.features;
+        let per_node = bytes_of::<u16>(size.nodes);
+        let ego = ego_size::<F>(size);
         Some(
             EgoWalker::bytes(size)
-                + bytes_of::<u16>(size.nodes)
+                + per_node
+                + per_node
                 + bytes_of::<u32>(bank.masks)
-                + Tally::<u32>::bytes(features.max_features(size))
-                + features.work_bytes::<u32>(size),
+                + Tally::<u32>::bytes(features.tallied(ego))
+                + features.work_bytes::<u32>(ego),
         )
     }
 
@@ -84,58 +87,142 @@ impl<F: Features> Kernel for Cosine<F> {
         let size = graph.size(bank.labels);
         let mut walker = EgoWalker::new(graph, &mut arena)?;
         let labels = arena.take::<u16>(size.nodes)?;
-        let dots = arena.take_zeroed::<u32>(bank.masks)?;
-        let mut tally = Tally::<u32>::new(stored.features.max_features(size), &mut arena)?;
+        let mut latest = Latest::new(size.nodes, &mut arena)?;
+        let dots = arena.take::<u32>(bank.masks)?;
+        let mut tally = Tally::new(stored.features.tallied(ego_size::<F>(size)), &mut arena)?;
+        let (mut scale, mut reciprocal) = (0, 0);
         for node in 0..size.nodes {
-            let ego = walker
-                .ego(node, bank.radius)?
-                .labeled(graph.labels, labels)?;
-            stored.features.count(ego, arena.rest(), &mut tally)?;
-            let shift = headroom(&tally);
-            let mut squared_norm = 0u32;
-            tally.drain(|key, count| {
-                let count = count >> shift;
-                squared_norm = squared_norm.wrapping_add(count.wrapping_mul(count));
-                stored.table.find(key, |feature| {
-                    for &[a, b, c, d] in stored.postings_of(feature).unwrap_or_default() {
-                        if let Some(dot) = dots.get_mut(usize::from(u16::from_le_bytes([a, b]))) {
-                            *dot = dot.wrapping_add(
-                                count.wrapping_mul(u16::from_le_bytes([c, d]).into()),
-                            );
-                        }
-                    }
-                });
-            });
-            // Scale the norm to 16 bits, so that one reciprocal serves every mask.
-            let scale = (squared_norm | 1).leading_zeros() / 2;
-            let reciprocal = (1u32 << 31)
-                .checked_div(square_root(squared_norm << (2 * scale)))
-                .unwrap_or(0);
-            let cosine =
-                |dot: &mut u32| (((core::mem::take(dot) << scale) >> 16) * reciprocal) >> 15;
-            responses.row(node, dots.iter_mut().map(cosine));
+            let ego = ego_for::<F>(&mut walker, node, bank.radius)?;
+            if latest.replace(ego.members)? {
+                let ego = ego.labeled(graph.labels, labels)?;
+                let squared_norm = stored.multiply(ego, arena.rest(), &mut tally, dots)?;
+                // Scale the norm to 16 bits, so that one reciprocal serves every mask.
+                scale = (squared_norm | 1).leading_zeros() / 2;
+                reciprocal = (1u32 << 31)
+                    .checked_div(square_root(squared_norm << (2 * scale)))
+                    .unwrap_or(0);
+            }
+            let cosine = |dot: &u32| (((dot << scale) >> 16) * reciprocal) >> 15;
+            responses.row(node, dots.iter().map(cosine));
         }
         Some(())
     }
 }
 
-/// How far to shift the counts down so that their squares sum to less than 2^32. The cosine does
-/// not depend on their scale, and the dot products then fit in 32 bits too.
-#[inline]
-fn headroom(tally: &Tally<'_, u32>) -> u32 {
-    if tally.counts().fold(0, u32::saturating_add) < 1 << 16 {
-        return 0;
+impl<F: Features> CosineBank<'_, F> {
+    /// Writes an ego-net's dot product with each mask, and returns its squared norm.
+    ///
+    /// While that fits in 32 bits, so do the dot products. If it does not, the ego-net is counted
+    /// again with its counts shifted down, since the cosine does not depend on their scale.
+    #[inline]
+    fn multiply(
+        &self,
+        ego: Subgraph<'_>,
+        mut arena: Arena<'_>,
+        tally: &mut Tally<'_, u32>,
+        dots: &mut [u32],
+    ) -> Option<u32> {
+        let mut shift = 0;
+        loop {
+            let mut squared_norm = 0u64;
+            dots.fill(0);
+            let each = |group, key, count: u64| {
+                let square = if F::MINIMUM {
+                    let value = self.weighted(1, group, shift);
+                    // A mask that lacks one occurrence lacks all the later ones.
+                    occurrences(key, count).all(|key| self.add(key, value, dots));
+                    square(value).wrapping_mul(count)
+                } else {
+                    let value = self.weighted(count, group, shift);
+                    self.add(key, value, dots);
+                    square(value)
+                };
+                squared_norm = squared_norm.saturating_add(square);
+            };
+            self.features.count(ego, arena.rest(), tally, each)?;
+            if let Ok(squared_norm) = u32::try_from(squared_norm) {
+                return Some(squared_norm);
+            }
+            shift += (34 - squared_norm.leading_zeros()) / 2;
+        }
     }
-    let fits = |&shift: &u32| {
-        let square = |count: u32| {
-            u16::try_from(count >> shift)
-                .ok()
-                .map(|c| u32::from(c) * u32::from(c))
+
+    /// A feature's value: its count times the root of its weight, shifted down, and saturating.
+    #[inline]
+    fn weighted(&self, count: u64, group: u8, shift: u32) -> u32 {
+        let value = match (F::FRACTION_BITS, shift) {
+            (0, 0) => count.into(),
+            (0, _) => count.checked_shr(shift).unwrap_or(0).into(),
+            (kept, _) => {
+                let exact = u128::from(count) * u128::from(self.features.root_weight(group));
+                let doubled = exact.checked_shr(shift + WEIGHT_BITS - kept - 1);
+                doubled.unwrap_or(0).div_ceil(2)
+            }
         };
-        tally
-            .counts()
-            .try_fold(0u32, |sum, count| sum.checked_add(square(count)?))
-            .is_some()
-    };
-    (0..31).find(fits).unwrap_or(31)
+        u32::try_from(value).unwrap_or(u32::MAX)
+    }
+
+    /// Adds a feature to the dot products, and tells whether any mask has it.
+    #[inline]
+    fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
+        let mut found = false;
+        self.table.find(key, |feature| {
+            found = true;
+            for &[a, b, c, d] in self.postings_of(feature).unwrap_or_default() {
+                if let Some(dot) = dots.get_mut(usize::from(u16::from_le_bytes([a, b]))) {
+                    *dot = dot.wrapping_add(value.wrapping_mul(u16::from_le_bytes([c, d]).into()));
+                }
+            }
+        });
+        found
+    }
+}
+
+/// A Cortex-M0 has no long multiplication, and seldom needs it here.
+#[inline]
+fn square(value: u32) -> u64 {
+    #[cold]
+    #[inline(never)]
+    fn long(value: u64) -> u64 {
+        value * value
+    }
+    match value {
+        ..=0xFFFF => (value * value).into(),
+        _ => long(value.into()),
+    }
+}
+
+/// The members of the ego-net that was counted last. The leaves of a hub, or the nodes of a dense
+/// graph, often have the same one.
+struct Latest<'a> {
+    /// The center of the last counted ego-net that each node was in.
+    centers: &'a mut [u16],
+    center: u16,
+    members: usize,
+}
+
+impl<'a> Latest<'a> {
+    fn new(nodes: usize, arena: &mut Arena<'a>) -> Option<Self> {
+        let centers = arena.take(nodes)?;
+        centers.fill(u16::MAX);
+        Some(Self {
+            centers,
+            center: 0,
+            members: 0,
+        })
+    }
+
+    /// Makes `members` the latest, and tells whether that is a change.
+    #[inline]
+    fn replace(&mut self, members: &[u16]) -> Option<bool> {
+        let known = |&member: &u16| self.centers.get(usize::from(member)) == Some(&self.center);
+        if members.len() == self.members && members.iter().all(known) {
+            return Some(false);
+        }
+        (self.center, self.members) = (*members.first()?, members.len());
+        for &member in members {
+            *self.centers.get_mut(usize::from(member))? = self.center;
+        }
+        Some(true)
+    }
 }

@@ -14,9 +14,9 @@ pub struct Tally<'a, K> {
 }
 
 impl<'a, K: Key> Tally<'a, K> {
-    /// A small table may fill up, to save RAM. A large one keeps room, to stay quick.
+    /// At most half full, so that a probe is short.
     fn slots(features: usize) -> usize {
-        let roomy = features.saturating_add(features / 1024 * 512);
+        let roomy = features.saturating_mul(2);
         roomy.checked_next_power_of_two().unwrap_or(usize::MAX)
     }
 
@@ -37,9 +37,9 @@ impl<'a, K: Key> Tally<'a, K> {
         })
     }
 
-    /// Adds to a feature's count, which saturates. `count` is not zero.
+    /// Counts one more of a feature.
     #[inline]
-    pub fn add(&mut self, key: K, count: u32) -> Option<()> {
+    pub fn add(&mut self, key: K) -> Option<()> {
         let keys = self.keys.get_mut(..self.counts.len())?;
         let wrap = keys.len().checked_sub(1)?;
         let mut slot = key.bits() as usize & wrap;
@@ -48,11 +48,11 @@ impl<'a, K: Key> Tally<'a, K> {
             if *total == 0 {
                 *self.used.get_mut(self.distinct)? = slot as u32;
                 self.distinct += 1;
-                (*stored, *total) = (key, count);
+                (*stored, *total) = (key, 1);
                 return Some(());
             }
             if *stored == key {
-                *total = total.saturating_add(count);
+                *total = total.saturating_add(1);
                 return Some(());
             }
             slot = (slot + 1) & wrap;
@@ -60,23 +60,15 @@ impl<'a, K: Key> Tally<'a, K> {
         None
     }
 
-    /// The count of each distinct feature.
-    #[inline]
-    pub fn counts(&self) -> impl Iterator<Item = u32> {
-        let used = self.used.get(..self.distinct).unwrap_or_default();
-        used.iter()
-            .filter_map(|&slot| self.counts.get(slot as usize).copied())
-    }
-
     /// Empties the tally, giving each feature and its count to `each`.
     #[inline]
-    pub fn drain(&mut self, mut each: impl FnMut(K, u32)) {
+    pub fn drain(&mut self, mut each: impl FnMut(K, u64)) {
         for &slot in self.used.get(..self.distinct).unwrap_or_default() {
             if let (Some(&key), Some(count)) = (
                 self.keys.get(slot as usize),
                 self.counts.get_mut(slot as usize),
             ) {
-                each(key, core::mem::take(count));
+                each(key, core::mem::take(count).into());
             }
         }
         self.distinct = 0;

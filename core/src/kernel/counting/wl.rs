@@ -1,18 +1,44 @@
-//! `wl`: the Weisfeiler-Lehman subtree kernel counts the nodes of each color in each round.
+//! The Weisfeiler-Lehman kernels count colors, or edges between colors, in each round.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Features, Tally};
+use super::{Features, Tally, Width};
 use crate::arena::{Arena, Bytes, bytes_of};
 use crate::ego::{Size, Subgraph};
 use crate::kernel::MAX_RADIUS;
-use crate::kernel::key::{Key, gather};
+use crate::kernel::key::{Key, refine};
 
-/// The settings of `wl`.
+/// The settings of `wl`, the subtree kernel, which counts the nodes of each color.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wl {
     /// The number of refinements.
     pub h: u8,
+}
+
+impl Wl {
+    /// Shows `each` the nodes' colors in every round.
+    #[inline]
+    fn rounds<K: Key>(
+        self,
+        graph: Subgraph<'_>,
+        mut arena: Arena<'_>,
+        mut each: impl FnMut(&[K]) -> Option<()>,
+    ) -> Option<()> {
+        let colors = arena.take::<K>(graph.labels.len())?;
+        let sums = arena.take::<K>(graph.labels.len())?;
+        for (color, &label) in colors.iter_mut().zip(graph.labels) {
+            *color = K::of(label.into());
+        }
+        let mut left = self.h;
+        loop {
+            each(colors)?;
+            if left == 0 {
+                return Some(());
+            }
+            left -= 1;
+            refine(colors, graph.edges, sums)?;
+        }
+    }
 }
 
 impl Features for Wl {
@@ -20,34 +46,93 @@ impl Features for Wl {
         self.h <= MAX_RADIUS
     }
 
-    fn max_features(&self, size: Size) -> usize {
-        size.nodes.min(size.labels) + size.nodes * usize::from(self.h)
+    fn tallied(&self, size: Size) -> usize {
+        size.nodes
     }
 
-    fn work_bytes<K: Key>(&self, size: Size) -> Bytes {
+    fn work_bytes<K: Width>(&self, size: Size) -> Bytes {
         bytes_of::<[K; 2]>(size.nodes)
     }
 
     #[inline]
-    fn count<K: Key>(
+    fn count<K: Width>(
         &self,
         graph: Subgraph<'_>,
-        mut arena: Arena<'_>,
+        arena: Arena<'_>,
         tally: &mut Tally<'_, K>,
+        mut each: impl FnMut(u8, K, u64),
     ) -> Option<()> {
-        let colors = arena.take::<K>(graph.labels.len())?;
-        let sums = arena.take::<K>(graph.labels.len())?;
-        for (color, &label) in colors.iter_mut().zip(graph.labels) {
-            *color = K::of(label.into());
-            tally.add(*color, 1)?;
-        }
-        for _ in 0..self.h {
-            gather(colors, graph.edges, sums)?;
-            for (color, sum) in colors.iter_mut().zip(&*sums) {
-                *color = sum.mixed();
-                tally.add(*color, 1)?;
+        self.rounds(graph, arena, |colors| {
+            colors.iter().try_for_each(|&color| tally.add(color))?;
+            tally.drain(|color, count| each(0, color, count));
+            Some(())
+        })
+    }
+}
+
+/// The settings of `wl-oa`, the optimal assignment kernel: the counts of `wl`, by their minimum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WlAssignment(pub Wl);
+
+impl Features for WlAssignment {
+    const MINIMUM: bool = true;
+
+    fn is_valid(&self) -> bool {
+        self.0.is_valid()
+    }
+
+    fn tallied(&self, size: Size) -> usize {
+        self.0.tallied(size)
+    }
+
+    fn work_bytes<K: Width>(&self, size: Size) -> Bytes {
+        self.0.work_bytes::<K>(size)
+    }
+
+    #[inline]
+    fn count<K: Width>(
+        &self,
+        graph: Subgraph<'_>,
+        arena: Arena<'_>,
+        tally: &mut Tally<'_, K>,
+        each: impl FnMut(u8, K, u64),
+    ) -> Option<()> {
+        self.0.count(graph, arena, tally, each)
+    }
+}
+
+/// The settings of `wl-edge`, which counts the edges by the colors of their ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WlEdge(pub Wl);
+
+impl Features for WlEdge {
+    fn is_valid(&self) -> bool {
+        self.0.is_valid()
+    }
+
+    fn tallied(&self, size: Size) -> usize {
+        size.edges
+    }
+
+    fn work_bytes<K: Width>(&self, size: Size) -> Bytes {
+        self.0.work_bytes::<K>(size)
+    }
+
+    #[inline]
+    fn count<K: Width>(
+        &self,
+        graph: Subgraph<'_>,
+        arena: Arena<'_>,
+        tally: &mut Tally<'_, K>,
+        mut each: impl FnMut(u8, K, u64),
+    ) -> Option<()> {
+        self.0.rounds(graph, arena, |colors: &[K]| {
+            for &[a, b] in graph.edges {
+                let (a, b) = (colors.get(usize::from(a))?, colors.get(usize::from(b))?);
+                tally.add(a.plus(*b).mixed())?;
             }
-        }
-        Some(())
+            tally.drain(|pair, count| each(0, pair, count));
+            Some(())
+        })
     }
 }

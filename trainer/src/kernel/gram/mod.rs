@@ -1,13 +1,19 @@
 //! Gram matrices: a kernel's exact values between whole graphs.
 
-use gknn_core::internal::key::WideKey;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+mod memory;
+mod product;
+mod write;
+
+use gknn_core::internal::format::Input;
+use rustc_hash::FxHashSet;
+
+pub(crate) use memory::check_memory;
+pub(crate) use product::{SparseFeatures, sparse, weighted};
 
 use super::KernelSpec;
-use crate::Result;
 use crate::data::Dataset;
 use crate::input::{InputOptions, InputStage, LabeledGraph};
+use crate::{Error, Result};
 
 /// Kernel values, with a row for each graph.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,17 +74,40 @@ pub(crate) struct Request<'a> {
 
 /// The Gram matrix of `data` under a kernel.
 ///
+/// Nodes without labels are labeled as in training: by the cluster of their attributes, or else by
+/// their degree.
+///
+/// ```
+/// use gknn_trainer::data::synth::Motif;
+/// use gknn_trainer::kernel::{GramOptions, gram};
+///
+/// let data = Motif::Ring.dataset(10, 0);
+/// let matrix = gram(&data, &"wl:h=2".parse()?, GramOptions::default().normalize(true))?;
+/// assert!(matrix.rows().enumerate().all(|(index, row)| row[index] == 1.0));
+/// # Ok::<(), gknn_trainer::Error>(())
+/// ```
+///
 /// # Errors
-/// If the kernel does not suit the graphs, or the work would be ruinous.
+/// If there are no graphs, the kernel does not suit them, or the work would be ruinous.
 pub fn gram(data: &Dataset, kernel: &KernelSpec, options: GramOptions<'_>) -> Result<Gram> {
     let training = options.against.unwrap_or(data);
-    let stage = InputStage::fit(
-        training,
-        &InputOptions {
-            seed: options.seed,
-            ..InputOptions::default()
-        },
+    let (rows, columns) = (data.records.len(), training.records.len());
+    if rows == 0 || columns == 0 {
+        return Err(Error::input("there are no graphs to compare"));
+    }
+    check_memory(
+        &format!("a Gram matrix of {rows} by {columns} graphs"),
+        rows as f64 * columns as f64 * size_of::<f64>() as f64,
+        "compute it in parts with --against, or train a GKNN, whose memory is linear in the graphs",
     )?;
+    let input = InputOptions {
+        seed: options.seed,
+        ..InputOptions::default()
+    };
+    let mut stage = InputStage::fit(training, &input)?;
+    if options.against.is_some() {
+        extend_labels(&mut stage, data)?;
+    }
     let rows = options.against.map(|_| stage.apply(data)).transpose()?;
     kernel.kernel.gram(&Request {
         columns: &stage.apply(training)?,
@@ -89,48 +118,31 @@ pub fn gram(data: &Dataset, kernel: &KernelSpec, options: GramOptions<'_>) -> Re
     })
 }
 
-/// A graph's distinct features, each with its value.
-pub(crate) type SparseFeatures = Vec<(WideKey, f64)>;
-
-/// The Gram matrix of a kernel that is a dot product of sparse features.
-pub(crate) fn sparse(
-    request: &Request<'_>,
-    features: &(dyn Fn(&LabeledGraph) -> SparseFeatures + Sync),
-) -> Result<Gram> {
-    let describe = |graph: &LabeledGraph| {
-        let mut features = features(graph);
-        if request.normalize {
-            let norm = features
-                .iter()
-                .map(|(_, value)| value * value)
-                .sum::<f64>()
-                .sqrt();
-            features.iter_mut().for_each(|(_, value)| *value /= norm);
-        }
-        features
-    };
-    let mut index = FxHashMap::<WideKey, Vec<(usize, f64)>>::default();
-    for (column, graph) in request.columns.iter().enumerate() {
-        describe(graph)
-            .into_iter()
-            .for_each(|(key, value)| index.entry(key).or_default().push((column, value)));
+/// Gives labels of their own to the names or degrees that only `data` has. Were they all
+/// "unknown", its graphs' values with themselves would be too high.
+fn extend_labels(stage: &mut InputStage, data: &Dataset) -> Result<()> {
+    if stage.label_names.is_empty() != data.label_names.is_empty() {
+        return Err(Error::input(
+            "only one of the two datasets has node labels; name them in both with --node-label, or give `--node-label none`",
+        ));
     }
-    let (rows, columns) = (
-        request.rows.unwrap_or(request.columns),
-        request.columns.len(),
-    );
-    let mut values = vec![0.0; rows.len() * columns];
-    values
-        .par_chunks_mut(columns)
-        .zip(rows)
-        .for_each(|(row, graph)| {
-            for (key, value) in describe(graph) {
-                index
-                    .get(&key)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|&(column, other)| row[column] += value * other);
-            }
-        });
-    Ok(Gram { columns, values })
+    let known: FxHashSet<String> = stage.label_names.iter().cloned().collect();
+    let unseen = data
+        .label_names
+        .iter()
+        .filter(|&name| !known.contains(name));
+    stage.label_names.extend(unseen.cloned());
+    if let Input::Degrees { cap } = &mut stage.input
+        && let Input::Degrees { cap: highest } =
+            InputStage::fit(data, &InputOptions::default())?.input
+    {
+        *cap = highest.max(*cap);
+    }
+    if stage.labels() > usize::from(u16::MAX) {
+        return Err(Error::input(format_args!(
+            "the two datasets have {} node labels between them, and the limit is 65,535; choose others with --node-label",
+            stage.labels()
+        )));
+    }
+    Ok(())
 }
