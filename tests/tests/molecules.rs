@@ -265,6 +265,11 @@ fn sdf_charge_valence_and_radical_fields_set_the_hydrogens() {
     let ring = Vec::from_iter((1..=6).map(|atom| [atom, atom % 6 + 1, 4]));
     let pyridine = sdf("", &["N", "C", "C", "C", "C", "C"], &ring, "M  END\n");
     assert_eq!(labels(&pyridine), labels("smiles\nn1ccccc1"));
+    let ring = Vec::from_iter((1..=5).map(|atom| [atom, atom % 5 + 1, 4]));
+    let pyrrole = sdf("", &["C", "C", "N", "C", "C"], &ring, "M  END\n");
+    assert_eq!(labels(&pyrrole), labels("smiles\nc1c[nH]cc1"));
+    let imidazole = sdf("", &["N", "C", "N", "C", "C"], &ring, "M  END\n");
+    refuses(&imidazole, options(), &["which nitrogen has a hydrogen"]);
 }
 
 #[test]

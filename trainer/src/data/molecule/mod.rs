@@ -4,6 +4,7 @@
 //! or `NH ring`. None of these depends on where the double bonds of an aromatic ring are drawn.
 
 mod layout;
+mod pyrrole;
 mod rings;
 pub(super) mod sdf;
 mod smiles;

@@ -217,6 +217,7 @@ fn molecule(parsed: &sdfrust::Molecule) -> Result<Molecule, String> {
             order,
         });
     }
+    molecule.protonate_pyrroles()?;
     Ok(molecule)
 }
 

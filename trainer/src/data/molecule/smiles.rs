@@ -32,8 +32,8 @@ pub(super) fn graph(smiles: &str, labels: Labels) -> Result<RawGraph, String> {
         parse(smiles)
     } else {
         std::thread::scope(|scope| {
-            let thread =
-                std::thread::Builder::new().stack_size(smiles.len() * STACK_BYTES_PER_CHARACTER);
+            let thread = std::thread::Builder::new()
+                .stack_size((2 << 20) + smiles.len() * STACK_BYTES_PER_CHARACTER);
             let thread = thread
                 .spawn_scoped(scope, || parse(smiles))
                 .map_err(|cause| cause.to_string())?;

@@ -37,6 +37,21 @@ impl Molecule {
         all
     }
 
+    /// For each atom, whether it is aromatic and has room for a double bond in its ring.
+    pub(super) fn aromatic_with_spare_valence(&self) -> Vec<bool> {
+        let has_room = |(atom, bonding): (&Atom, Bonding)| {
+            let valence = usual_valences(atom).first();
+            bonding.has_aromatic
+                && !bonding.has_multiple
+                && valence.is_some_and(|&valence| valence > bonding.orders)
+        };
+        self.atoms
+            .iter()
+            .zip(self.bonding())
+            .map(has_room)
+            .collect()
+    }
+
     /// Each atom's hydrogens, apart from those that are written as atoms.
     pub(super) fn hydrogen_counts(&self) -> Vec<u32> {
         let count = |(atom, bonding): (&Atom, Bonding)| {
