@@ -7,7 +7,7 @@ use bytemuck::Pod;
 /// One number, or several that go through the same steps. Each lane gets the bits that it would
 /// get alone.
 ///
-/// Wider types are nested pairs. With no loop to unroll, they compile to vector instructions on a
+/// The lanes are written out. With no loop to unroll, they compile to vector instructions on a
 /// desktop, and share the cost of loop control on a microcontroller.
 pub trait Lanes: Pod {
     /// The type of one lane.
@@ -99,31 +99,39 @@ macro_rules! real {
 real!(f32, libm::sqrtf, 32, 256, 1e-13);
 real!(f64, libm::sqrt, 160, 20_000, 1e-26);
 
-impl<T: Lanes> Lanes for [T; 2] {
-    type Real = T::Real;
+macro_rules! lanes {
+    ($count:literal: $($lane:literal)*) => {
+        impl<R: Real> Lanes for [R; $count] {
+            type Real = R;
 
-    #[inline(always)]
-    fn splat(value: T::Real) -> Self {
-        [T::splat(value), T::splat(value)]
-    }
+            #[inline(always)]
+            fn splat(value: R) -> Self {
+                [value; $count]
+            }
 
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        [self[0].plus(other[0]), self[1].plus(other[1])]
-    }
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                [$(self[$lane] + other[$lane]),*]
+            }
 
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        [self[0].minus(other[0]), self[1].minus(other[1])]
-    }
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                [$(self[$lane] - other[$lane]),*]
+            }
 
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        [self[0].times(other[0]), self[1].times(other[1])]
-    }
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                [$(self[$lane] * other[$lane]),*]
+            }
 
-    #[inline(always)]
-    fn pivot_reciprocal(self) -> Self {
-        [self[0].pivot_reciprocal(), self[1].pivot_reciprocal()]
-    }
+            #[inline(always)]
+            fn pivot_reciprocal(self) -> Self {
+                [$(self[$lane].pivot_reciprocal()),*]
+            }
+        }
+    };
 }
+
+lanes!(4: 0 1 2 3);
+lanes!(8: 0 1 2 3 4 5 6 7);
+lanes!(16: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);

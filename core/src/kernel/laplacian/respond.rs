@@ -15,8 +15,8 @@ use crate::kernel::{Bank, Kernel, Responses};
 
 /// Ego-nets with numeric features go through together, so that each target is expanded once for
 /// all of them.
-type Batch = [[f32; 2]; 2];
-const BATCH: usize = size_of::<Batch>() / size_of::<f32>();
+type Batch = [f32; BATCH];
+const BATCH: usize = 4;
 
 /// Told of each node in turn, with its overlap with each target.
 type Each<'a> = &'a mut dyn FnMut(usize, &[f32]) -> Option<()>;
@@ -73,7 +73,7 @@ fn labeled_overlap(
 #[inline(never)]
 fn batch_squares(target: Gaussian<'_, f32>, egos: &[Batch], work: &mut [f32]) -> Option<Batch> {
     let egos = Gaussian::new(&[], target.roots.len(), egos)?;
-    squared_overlap(target, egos, work.as_chunks_mut().0.as_chunks_mut().0)
+    squared_overlap(target, egos, work.as_chunks_mut().0)
 }
 
 /// One graph on its way through a bank.
@@ -119,7 +119,7 @@ impl Pass<'_> {
             }
             let lane = node % BATCH;
             for (lanes, &value) in batch.iter_mut().zip(ego.roots.iter().chain(ego.matrix)) {
-                *lanes.as_flattened_mut().get_mut(lane)? = value;
+                *lanes.get_mut(lane)? = value;
             }
             if lane + 1 < BATCH && node + 1 < nodes {
                 continue;
@@ -127,7 +127,7 @@ impl Pass<'_> {
             for index in 0..targets.count {
                 let target = StoredGaussian::take(&mut bytes, false)?.expand(labels, values)?;
                 let squares = batch_squares(target, batch, work)?;
-                for (row, &square) in squares.as_flattened().get(..=lane)?.iter().enumerate() {
+                for (row, &square) in squares.get(..=lane)?.iter().enumerate() {
                     *overlaps.get_mut(row * targets.count + index)? = overlap_from_square(square);
                 }
             }

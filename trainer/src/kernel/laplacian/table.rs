@@ -16,14 +16,12 @@ pub trait Float: Real + Into<f64> + Default + Send + Sync {
 }
 
 impl Float for f32 {
-    type Group = [[[[f32; 2]; 2]; 2]; 2];
+    type Group = crate::vector::Lanes;
 }
 
 impl Float for f64 {
-    type Group = [[[f64; 2]; 2]; 2];
+    type Group = [f64; 8];
 }
-
-const _: () = assert!(f32::LANES == crate::vector::LANES);
 
 /// The owner of what a [`Gaussian`] borrows.
 #[derive(Clone)]
