@@ -99,7 +99,7 @@ impl Experiment {
         let model = &trained.model;
         Ok(Fitted {
             scores: score(model, &scored, positive.as_deref(), &mut |message| {
-                progress.warn(message)
+                progress.warn(&format!("in {scored_on}, {message}"))
             })?,
             epochs: trained.epochs,
             interrupted: trained.interrupted,

@@ -223,24 +223,27 @@ impl CrossValidation {
     }
 }
 
+/// A heading, and what a fold has under it.
+type Column = (&'static str, fn(&Fold) -> Option<String>);
+
 impl fmt::Display for CrossValidation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let columns: [(&str, &dyn Fn(&Fold) -> Option<String>); 7] = [
-            ("test", &|fold| Some(percent(fold.scores.accuracy))),
-            ("ROC-AUC", &|fold| {
+        let columns: [Column; 7] = [
+            ("test", |fold| Some(percent(fold.scores.accuracy))),
+            ("ROC-AUC", |fold| {
                 fold.scores.roc_auc.map(|area| format!("{area:.4}"))
             }),
-            ("validation", &|fold| {
+            ("validation", |fold| {
                 fold.figure(VALIDATION_ACCURACY).map(percent)
             }),
-            ("epochs", &|fold| {
+            ("epochs", |fold| {
                 fold.figure(EPOCHS).map(|count| count.to_string())
             }),
-            ("bytes", &|fold| {
+            ("bytes", |fold| {
                 fold.figure(MODEL_BYTES).map(|count| count.to_string())
             }),
-            ("C", &|fold| fold.c.map(|cost| cost.to_string())),
-            ("options", &|fold| {
+            ("C", |fold| fold.c.map(|cost| cost.to_string())),
+            ("options", |fold| {
                 Some(fold.chosen.clone()).filter(|chosen| !chosen.is_empty())
             }),
         ];

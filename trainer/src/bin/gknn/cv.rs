@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use gknn_trainer::Result;
 use gknn_trainer::data::Dataset;
 use gknn_trainer::evaluate::{Classifier, Folds, Shard};
-use gknn_trainer::{OutputFile, Result};
 
 use crate::data_options::DataOptions;
 use crate::train::experiment_options::ExperimentOptions;
+use crate::train::outputs::output_file;
 use crate::train::progress::Console;
 use crate::training_options::TrainingOptions;
 
@@ -62,7 +63,11 @@ impl fmt::Display for ShardDone {
 pub fn run(args: Args, json: bool) -> Result<()> {
     let experiment = args.choosing.experiment(args.training.train_options());
     experiment.check(args.classifier)?;
-    let predictions = args.predictions.map(OutputFile::new).transpose()?;
+    let inputs = [Some(&args.data), args.splits.as_ref()];
+    let predictions = args
+        .predictions
+        .map(|path| output_file(&path, &inputs))
+        .transpose()?;
     let folds = args
         .splits
         .map_or(Folds::Stratified(args.folds.into()), Folds::File);

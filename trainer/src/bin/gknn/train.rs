@@ -1,18 +1,21 @@
 //! `gknn train`.
 
 pub mod experiment_options;
+pub mod outputs;
 pub mod progress;
 
 use std::path::PathBuf;
 
+use gknn_trainer::Result;
 use gknn_trainer::data::Dataset;
 use gknn_trainer::evaluate::{Classifier, read_validation};
+use gknn_trainer::explain::training_report;
 use gknn_trainer::model::Model;
-use gknn_trainer::{OutputFile, Result};
 
 use crate::data_options::DataOptions;
 use crate::training_options::TrainingOptions;
 use experiment_options::ExperimentOptions;
+use outputs::output_file;
 use progress::Console;
 
 #[derive(clap::Args)]
@@ -29,6 +32,9 @@ pub struct Args {
     /// Keep the numbers of an earlier model's labels and classes, which firmware may rely on
     #[arg(long, value_name = "MODEL")]
     labels_from: Option<PathBuf>,
+    /// Also write a page with the loss curves, the masks and their responses on the validation graphs
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     training: TrainingOptions,
     #[command(flatten)]
@@ -47,7 +53,19 @@ pub fn run(args: Args, json: bool) -> Result<()> {
     }
     let experiment = args.choosing.experiment(options);
     experiment.check(Classifier::Gknn)?;
-    let output = OutputFile::new(&args.output)?;
+    let (data, validation) = (Some(&args.data), args.validation.as_ref());
+    let output = output_file(&args.output, &[data, validation])?;
+    let others = [
+        data,
+        validation,
+        Some(&args.output),
+        args.labels_from.as_ref(),
+    ];
+    let report = args
+        .report
+        .as_ref()
+        .map(|path| output_file(path, &others))
+        .transpose()?;
     if args.validation.is_some() && args.choosing.group.is_some() {
         crate::warn("with --validation nothing is split, so --group has no effect");
     }
@@ -70,6 +88,9 @@ pub fn run(args: Args, json: bool) -> Result<()> {
         ));
     } else {
         crate::note(format_args!("saved {path}"));
+    }
+    if let Some(report) = report {
+        report.write(training_report(&fitted.trained, &fitted.scored)?.as_bytes())?;
     }
     crate::print(&fitted, json)
 }

@@ -53,7 +53,6 @@ pub struct Svm {
 
 impl Svm {
     /// Fits a classifier.
-    #[allow(dead_code)]
     pub fn fit(problem: &Problem<'_>) -> Self {
         Self::fit_path(problem, &[1.0]).remove(0)
     }

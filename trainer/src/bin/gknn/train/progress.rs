@@ -65,7 +65,8 @@ impl Console {
 impl Progress for Console {
     fn epoch(&self, epoch: &Epoch) {
         let mut detail = format!("loss {:.4}", epoch.loss);
-        if epoch.validation_accuracy.is_finite() {
+        // With no validation graphs, both figures are 0.
+        if epoch.validation_loss > 0.0 || epoch.validation_accuracy > 0.0 {
             detail += &format!(
                 "  validation accuracy {:.1}%",
                 100.0 * epoch.validation_accuracy

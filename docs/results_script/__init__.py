@@ -1,0 +1,1 @@
+"""The parts of docs/results.py, which need only the standard library."""
