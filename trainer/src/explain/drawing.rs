@@ -198,7 +198,7 @@ fn matched_edges(
 }
 
 #[derive(Template)]
-#[template(path = "drawing.svg", whitespace = "suppress")]
+#[template(path = "drawing.svg")]
 struct Drawing {
     title: String,
     width: i32,

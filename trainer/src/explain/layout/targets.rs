@@ -11,7 +11,7 @@ use crate::explain::walk::Neighbors;
 const LARGEST_RING: usize = 24;
 /// Rings up to this size keep their shape at the cost of the rest.
 const LARGEST_STIFF_RING: usize = 8;
-/// How many times more an edge or a chord of a stiff ring counts than another pair as far apart.
+/// How many times more a pair counts where an edge, an angle or a stiff ring fixes its distance.
 const STIFFNESS: f64 = 8.0;
 
 /// Two nodes, the distance wanted between them, and how much that matters.
@@ -31,7 +31,7 @@ pub struct Targets {
 impl Targets {
     pub fn new(nodes: usize, edges: &[[u16; 2]]) -> Self {
         let neighbors = Neighbors::new(nodes, edges);
-        // The distance and the stiffness of the pairs that an edge or a ring fixes.
+        // The distance and the stiffness of the pairs that an edge, a ring or an angle fixes.
         let mut fixed = vec![vec![None; nodes]; nodes];
         let mut rings: Vec<Vec<usize>> = edges
             .iter()
@@ -59,6 +59,10 @@ impl Targets {
         for around in (0..nodes).map(|node| neighbors.of(node)) {
             for &a in around {
                 around.iter().for_each(|&b| distances[a][b] = 3f64.sqrt());
+                // More than three neighbors cannot all be 120 degrees apart.
+                for &b in around.iter().filter(|&&b| b < a && around.len() <= 3) {
+                    fixed[a][b].get_or_insert((3f64.sqrt(), STIFFNESS));
+                }
             }
         }
         let all_pairs = || (0..nodes).flat_map(|b| (0..b).map(move |a| [a, b]));
