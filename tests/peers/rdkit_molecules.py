@@ -25,7 +25,12 @@ UNUSUAL = re.compile(r"%|\[(?![CNO]@*H?[+-]?\]|n[H+]\]|Na\+|Cl-|Br-)")
 
 ODD_SMILES = [
     *("N(C)1CC1", "C1.O1", "C%12CC%12", "C=1CC1", "C1CC=1", "C(C.O)N", "C(.O)N"),
-    *("c1cc[se]c1", "c1cc[te]c1", "c1ccccn1=O", "O=c1cccc[nH]1", "N#N=O", "O=N#N"),
+    *(
+        "c1cc[se]c1",
+        "c1cc[te]c1",
+        "c1ccccn1=O",
+        "O=c1cccc[nH]1",
+    ),
     *(
         "C1:C:C:C:C:C:1",
         "c1ccccc1c1ccccc1",

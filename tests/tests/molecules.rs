@@ -75,6 +75,7 @@ fn a_molecule_has_the_same_labels_however_it_is_written() {
             &["[nH]1cccc1", "N1C=CC=C1", "[H]n1cccc1"],
         ),
         ("CH3, N+, O-, O", &["C[N+]([O-])=O", "CN(=O)=O"]),
+        ("N, N+, O-", &["N#[N+][O-]", "N#N=O"]),
         ("CH3, N, N+, N-", &["CN=[N+]=[N-]", "CN=N#N"]),
         (
             "CH3, OH",
