@@ -47,15 +47,17 @@ impl EgoIndex {
             };
         }
         entries.sort_unstable_by_key(|entry| u64::from(entry.key) << 16 | u64::from(entry.node));
-        let (mut keys, mut starts) = (Vec::new(), vec![0]);
-        for run in entries.chunk_by(|a, b| a.key == b.key) {
-            keys.push(run[0].key);
-            starts.push(starts[starts.len() - 1] + run.len() as u32);
-        }
+        // Common features are those that masks have, so this puts the postings in use side by side.
+        let mut runs: Vec<&[Entry]> = entries.chunk_by(|a, b| a.key == b.key).collect();
+        runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        let ends = runs.iter().scan(0, |end, run| {
+            *end += run.len() as u32;
+            Some(*end)
+        });
         Self {
-            keys: keys.into(),
-            starts: starts.into(),
-            postings: postings(&entries),
+            keys: runs.iter().map(|run| run[0].key).collect(),
+            starts: [0].into_iter().chain(ends).collect(),
+            postings: postings(&runs.concat()),
             twins: twins.into(),
         }
     }
@@ -135,6 +137,15 @@ vectorized! {
                 let Ok(row) = table.probe(index.keys[feature]) else { continue };
                 let postings = &index.postings[index.starts[feature] as usize..index.starts[feature + 1] as usize];
                 let weights = &table.rows[row * groups..][..groups];
+                // Sixteen masks and their edits are the usual case, and fit in registers.
+                if let &[now, edited] = weights {
+                    for &(node, weight) in postings {
+                        let [first, second] = &mut responses.as_chunks_mut().0[usize::from(node)];
+                        add_scaled(first, weight, &now);
+                        add_scaled(second, weight, &edited);
+                    }
+                    continue;
+                }
                 for &(node, weight) in postings {
                     for (sum, weights) in responses[usize::from(node) * groups..][..groups].iter_mut().zip(weights) {
                         add_scaled(sum, weight, weights);

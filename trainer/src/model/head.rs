@@ -46,6 +46,22 @@ fn score(value: f32) -> [u8; 4] {
 }
 
 impl RealHead {
+    /// A head of zeros, as large in a file as any narrow one of its shape.
+    pub fn blank(masks: usize, hidden: usize, classes: usize) -> Self {
+        let (units, per_class) = (vec![0.0; hidden], vec![0.0; classes]);
+        Self {
+            pooling: Pooling::RootMean,
+            activation: Activation::Relu,
+            wide: false,
+            weights: vec![units.clone(); masks],
+            output_weights: vec![units.clone(); classes],
+            size_weights: units.clone(),
+            hidden_biases: units,
+            output_biases: per_class.clone(),
+            offsets: per_class,
+        }
+    }
+
     /// The head section, with the masks' weights taken in `order`.
     pub(super) fn encode(&self, order: &[usize]) -> Vec<u8> {
         // A wide weight's high byte must stay an `i8` after its low byte is rounded off.

@@ -4,6 +4,7 @@
 use rand::Rng;
 
 use super::adam::LazyAdam;
+use crate::input::LabeledGraph;
 use crate::model::Mask;
 use crate::model::mask::pair_index;
 use crate::vector::Random;
@@ -11,7 +12,7 @@ use crate::vector::Random;
 /// The paper's learning rate for the probabilities.
 const RATE: f32 = 0.01;
 /// Logits stay within this, so that no edit becomes impossible.
-const LOGIT_LIMIT: f32 = 4.0;
+const LOGIT_LIMIT: f32 = 6.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
@@ -160,6 +161,17 @@ struct Belief {
     adam: LazyAdam,
 }
 
+impl Belief {
+    fn of(logit: f32, adam: LazyAdam) -> Self {
+        let logit = logit.clamp(-LOGIT_LIMIT, LOGIT_LIMIT);
+        Self {
+            probability: 1.0 / (1.0 + libm::expf(-logit)),
+            logit,
+            adam,
+        }
+    }
+}
+
 /// The two distributions over one mask's edits.
 #[derive(Clone, Debug)]
 pub struct EditSampler {
@@ -169,17 +181,20 @@ pub struct EditSampler {
 }
 
 impl EditSampler {
-    /// Even odds for all edits of `draft`, with labels below `labels`.
-    pub fn new(draft: &Draft, labels: usize) -> Self {
+    /// Starts with even odds on each edge, and with `shares` as the probabilities of the labels.
+    pub fn new(draft: &Draft, shares: &[f32]) -> Self {
         let nodes = draft.labels.len();
-        let even = Belief {
-            probability: 0.5,
-            logit: 0.0,
-            adam: LazyAdam::default(),
-        };
+        let belief =
+            |share: f32| Belief::of(libm::logf(share / (1.0 - share)), LazyAdam::default());
+        let of_node: Vec<Belief> = shares.iter().copied().map(belief).collect();
+        let beliefs = [
+            vec![belief(0.5); pair_index(0, nodes)],
+            of_node.repeat(nodes),
+        ]
+        .concat();
         Self {
-            labels,
-            beliefs: vec![even; pair_index(0, nodes) + nodes * labels],
+            labels: shares.len(),
+            beliefs,
         }
     }
 
@@ -234,9 +249,22 @@ impl EditSampler {
         } = &mut self.beliefs[belief];
         let slope = if removes { -loss_change } else { loss_change };
         adam.step(logit, slope * *probability * (1.0 - *probability), RATE);
-        *logit = logit.clamp(-LOGIT_LIMIT, LOGIT_LIMIT);
-        *probability = 1.0 / (1.0 + libm::expf(-*logit));
+        self.beliefs[belief] = Belief::of(*logit, *adam);
     }
+}
+
+/// The share of the nodes that has each label below `labels`.
+pub fn label_shares(graphs: &[LabeledGraph], labels: usize) -> Vec<f32> {
+    let mut counts = vec![0usize; labels + 1];
+    graphs
+        .iter()
+        .flat_map(|graph| &graph.labels)
+        .for_each(|&label| counts[usize::from(label).min(labels)] += 1);
+    let nodes = counts.iter().sum::<usize>() as f32;
+    counts[..labels]
+        .iter()
+        .map(|&count| count as f32 / nodes)
+        .collect()
 }
 
 #[cfg(test)]
@@ -279,7 +307,7 @@ mod tests {
             (Edit::Toggle(0, 2), true),
             (Edit::Relabel(1, 2), false),
         ] {
-            let mut sampler = EditSampler::new(&draft, 3);
+            let mut sampler = EditSampler::new(&draft, &[0.5; 3]);
             let mut drawn = 0;
             for step in 0..3000 {
                 let edit = sampler.draw(&draft, of_edge, &mut random).unwrap();

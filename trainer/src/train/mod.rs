@@ -20,6 +20,9 @@ use crate::Result;
 use crate::data::Dataset;
 use crate::model::Model;
 
+/// The paper's weight of the JSD loss.
+const DEFAULT_JSD_WEIGHT: f32 = 1e-4;
+
 /// What training returns.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -66,14 +69,10 @@ pub fn train(
 ) -> Result<Trained> {
     options.check()?;
     let problem = problem::Problem::new(training, validation, options, monitor)?;
-    match distill::kernel_choices(options) {
-        Some(choices) => distill::train(&problem, &choices, options, monitor),
+    match distill::choices(options) {
+        Some(choices) => distill::train(&problem, choices, options, monitor),
         None => drd::train(&problem, options, monitor),
     }
-}
-
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(format!("K_{name}")).map_or(default, |value| value.parse().unwrap())
 }
 
 /// Whether classes of these sizes are so uneven that plain accuracy misleads: the rarest that

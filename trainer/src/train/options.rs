@@ -75,6 +75,7 @@ pub struct TrainOptions {
     pub(crate) hidden: Option<usize>,
     pub(crate) epochs: Option<usize>,
     pub(crate) patience: Option<usize>,
+    pub(crate) trial_graphs: Option<usize>,
     pub(crate) jsd_weight: Option<f32>,
     pub(crate) activation: Activation,
     pub(crate) per_graph: PerGraph,
@@ -117,6 +118,9 @@ impl TrainOptions {
         epochs: usize,
         /// Stops after this many epochs with no gain on validation; 0 never stops early.
         patience: usize,
+        /// The graphs on which an edit must hold before it is made. With 32 or fewer, one batch
+        /// decides by eq. 6 alone, as in the letter of the paper.
+        trial_graphs: usize,
         /// The weight of the JSD loss, which keeps masks apart.
         jsd_weight: f32,
         /// The function of the hidden units.
@@ -166,6 +170,7 @@ impl TrainOptions {
             ("--radius", self.radius, 0..=MAX_RADIUS.into()),
             ("--centroids", self.centroids, 1..=MAX_CENTROIDS),
             ("--hidden", self.hidden, 1..=head::MAX_HIDDEN),
+            ("--trial-graphs", self.trial_graphs, 1..=1_000_000),
             ("--epochs", self.epochs, 1..=1_000_000),
         ] {
             if let Some(value) = value.filter(|value| !range.contains(value)) {

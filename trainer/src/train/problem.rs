@@ -90,11 +90,7 @@ impl Problem {
             examples(training, &input, &class_names)?,
             examples(validation, &input, &class_names)?,
         );
-        let mut class_counts = vec![0; class_names.len()];
-        training
-            .classes
-            .iter()
-            .for_each(|&class| class_counts[class] += 1);
+        let class_counts = count_classes(&training.classes, class_names.len());
         match class_counts
             .iter()
             .position(|&count| count == training.classes.len())
@@ -121,12 +117,17 @@ impl Problem {
     /// How much a graph of each class counts in judging a model; 1 on average. On skewed data,
     /// every class counts the same in all.
     pub fn class_weights(&self) -> Vec<f32> {
-        let present = self.class_counts.iter().filter(|&&count| count > 0).count();
-        let balanced =
-            |count: usize| self.training.classes.len() as f32 / (present * count.max(1)) as f32;
-        self.class_counts
-            .iter()
-            .map(|&count| if self.skewed { balanced(count) } else { 1.0 })
+        self.weights_among(&self.training.classes)
+    }
+
+    /// The same for some other graphs, given their classes.
+    pub fn weights_among(&self, classes: &[usize]) -> Vec<f32> {
+        let counts = count_classes(classes, self.class_names.len());
+        let present = counts.iter().filter(|&&count| count > 0).count();
+        let balanced = |count: usize| classes.len() as f32 / (present * count.max(1)) as f32;
+        counts
+            .into_iter()
+            .map(|count| if self.skewed { balanced(count) } else { 1.0 })
             .collect()
     }
 
@@ -139,6 +140,12 @@ impl Problem {
             head,
         }
     }
+}
+
+fn count_classes(classes: &[usize], class_count: usize) -> Vec<usize> {
+    let mut counts = vec![0; class_count];
+    classes.iter().for_each(|&class| counts[class] += 1);
+    counts
 }
 
 /// The records whose class is among `class_names`.

@@ -37,6 +37,9 @@ pub struct TrainingOptions {
     /// Stop after this many epochs with no gain on validation; 0 never stops early
     #[arg(long, value_name = "N")]
     patience: Option<usize>,
+    /// Graphs on which an edit must hold; 32 judges it on one batch, as the paper does
+    #[arg(long, value_name = "N")]
+    trial_graphs: Option<usize>,
     /// The weight of the JSD loss, which keeps masks apart
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     jsd_weight: Option<f32>,
@@ -74,7 +77,7 @@ impl TrainingOptions {
             .per_graph(self.per_graph)
             .freeze_masks(self.freeze_masks)
             .seed(self.seed);
-        let numbers: [(Option<usize>, Setter); 10] = [
+        let numbers: [(Option<usize>, Setter); 11] = [
             (self.masks, TrainOptions::masks),
             (self.mask_nodes, TrainOptions::mask_nodes),
             (self.radius, TrainOptions::radius),
@@ -83,6 +86,7 @@ impl TrainingOptions {
             (self.hidden, TrainOptions::hidden),
             (self.epochs, TrainOptions::epochs),
             (self.patience, TrainOptions::patience),
+            (self.trial_graphs, TrainOptions::trial_graphs),
             (self.flash, TrainOptions::flash_bytes),
             (self.ram, TrainOptions::ram_bytes),
         ];

@@ -4,11 +4,14 @@ use rayon::prelude::*;
 
 use super::catalog::{Catalog, Counts};
 use crate::model::Mask;
-use crate::train::knob;
+
 use crate::train::problem::Problem;
 
 /// A pattern's mask is the smallest among its ego-nets in this many graphs.
 const EXAMPLES: usize = 6;
+/// A candidate is in at least this many training graphs.
+const LEAST_GRAPHS: u32 = 2;
+const MOST_CANDIDATES: usize = 8000;
 
 pub struct Candidate {
     pub pattern: u32,
@@ -32,11 +35,11 @@ impl Candidates {
         let mut patterns: Vec<u32> = (0..catalog.patterns.len() as u32).collect();
         patterns.sort_by_key(|&pattern| std::cmp::Reverse(graphs_of(pattern)));
         // On very little data, whatever is commonest must do.
-        let least = (knob("DF", 3.0) as u32).min(graphs_of(patterns[0]));
+        let least = LEAST_GRAPHS.min(graphs_of(patterns[0]));
         patterns.truncate(
             patterns
                 .partition_point(|&pattern| graphs_of(pattern) >= least)
-                .min(knob("CAND", 8000.0) as usize),
+                .min(MOST_CANDIDATES),
         );
 
         let mut of_pattern = numbered(catalog, &patterns);

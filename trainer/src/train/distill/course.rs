@@ -8,10 +8,16 @@ use super::refine::Refinement;
 use super::student::{Restraint, Student};
 use crate::Result;
 use crate::train::judge::{calibrate, judge};
-use crate::train::{Epoch, History, Monitor, Trained, knob};
+use crate::train::{Epoch, History, Monitor, Trained};
 use crate::vector::Random;
 
+const BATCH: usize = 256;
+/// The learning rate, which falls to zero in a straight line.
+const RATE: f32 = 0.02;
 const PRUNING_STEPS: usize = 10;
+/// The shares of the course after which the first and the last of them come.
+const FIRST_PRUNING: f32 = 0.1;
+const LAST_PRUNING: f32 = 0.6;
 
 pub struct Course<'a> {
     pub pruner: &'a Pruner<'a>,
@@ -19,11 +25,10 @@ pub struct Course<'a> {
     pub refinement: Option<Refinement<'a>>,
     /// Every lesson in terms of all the candidates; this gives them again after edits.
     pub lessons: Lessons,
-    /// The lessons of an epoch; some may be repeated.
-    pub order: Vec<u32>,
+
     pub validation: Lessons,
     pub restraint: Restraint,
-    pub batch: usize,
+
     pub epochs: usize,
     pub patience: usize,
 }
@@ -47,24 +52,24 @@ impl Course<'_> {
     }
 
     pub fn run(
-        mut self,
+        self,
         mut student: Student,
         monitor: &mut dyn Monitor,
         random: &mut Random,
     ) -> Result<Trained> {
         let problem = self.pruner.problem;
-        let steps = self.epochs * self.order.len().div_ceil(self.batch);
-        let (first_pruning, last_pruning) = (knob("P0", 0.1), knob("P1", 0.6));
-        let base_rate = knob("LR", 0.01);
-        let mut order = std::mem::take(&mut self.order);
+        // Even a few lessons are split into several steps.
+        let batch = BATCH.min(self.lessons.len().div_ceil(8));
+        let steps = self.epochs * self.lessons.len().div_ceil(batch);
+        let mut order: Vec<u32> = (0..self.lessons.len() as u32).collect();
         let (mut lessons, mut validation) = (None, self.validation.clone());
         let (mut step, mut pruned, mut interrupted) = (0, 0, false);
         let (mut history, mut best) = (History::default(), None);
         for number in 1..=self.epochs {
             order.shuffle(random);
             let (mut loss, mut seen, mut jsd_loss) = (0.0, 0, None);
-            for batch in order.chunks(self.batch) {
-                let rate = base_rate * (1.0 - step as f32 / steps as f32);
+            for batch in order.chunks(batch) {
+                let rate = RATE * (1.0 - step as f32 / steps as f32);
                 loss += student.study(
                     lessons.as_ref().unwrap_or(&self.lessons),
                     batch,
@@ -74,7 +79,7 @@ impl Course<'_> {
                 );
                 (step, seen, interrupted) = (step + 1, seen + batch.len(), monitor.interrupted());
                 let progress =
-                    (step as f32 / steps as f32 - first_pruning) / (last_pruning - first_pruning);
+                    (step as f32 / steps as f32 - FIRST_PRUNING) / (LAST_PRUNING - FIRST_PRUNING);
                 let due = if interrupted {
                     PRUNING_STEPS
                 } else {
@@ -147,18 +152,6 @@ impl Course<'_> {
             .map(|refinement| refinement.run(student, random));
         if !self.pruner.fits(student) {
             student.masks.clone_from(&before);
-        }
-        if knob("SAY", 0.0) > 0.0 {
-            eprintln!(
-                "masks {} edited {} of cands {}",
-                before.len(),
-                before
-                    .iter()
-                    .zip(&student.masks)
-                    .filter(|(a, b)| a != b)
-                    .count(),
-                self.pruner.candidates.all.len()
-            );
         }
         let form = |epoch: usize, candidate: usize| {
             (epoch, self.pruner.candidates.all[candidate].mask.clone())

@@ -57,6 +57,25 @@ impl Lessons {
             .map(move |&[mask, value]| (mask.into(), f32::from(value) * scale))
     }
 
+    /// Touches the memory of these lessons. Loads that depend on nothing overlap, so this is much
+    /// quicker than missing the cache lesson by lesson.
+    pub fn warm(&self, lessons: &[u32]) {
+        let all: Vec<&[[u16; 2]]> = lessons
+            .iter()
+            .map(|&lesson| self.items(lesson as usize))
+            .collect();
+        let lines = all
+            .iter()
+            .flat_map(|items| items.iter().step_by(16).chain(items.last()));
+        let rest = lessons
+            .iter()
+            .map(|&lesson| self.log_sizes[lesson as usize] + self.target(lesson as usize)[0]);
+        std::hint::black_box((
+            lines.fold(0, |bits, item| bits ^ item[0]),
+            rest.sum::<f32>(),
+        ));
+    }
+
     pub fn target(&self, lesson: usize) -> &[f32] {
         &self.targets[lesson * self.classes..][..self.classes]
     }

@@ -1,7 +1,12 @@
 //! The default preset: exact-match masks drawn from the data, and an MLP distilled from an SVM.
+//!
+//! The stages, in order: [`choice`] of kernels, the [`catalog`] of patterns, [`candidates`], the
+//! [`teacher`] and its [`synthetic`] graphs, then the [`student`]'s [`course`], which [`prune`]s
+//! the masks to a budget and [`refine`]s them by DRD.
 
 mod candidates;
 mod catalog;
+mod choice;
 mod course;
 mod lessons;
 mod overlap;
@@ -11,12 +16,13 @@ mod student;
 mod synthetic;
 mod teacher;
 
-use gknn_core::internal::format::Input;
 use rayon::prelude::*;
 
+pub use choice::choices;
+
 use super::budget::Budget;
-use super::problem::Problem;
-use super::{Monitor, Preset, Stage, TrainOptions, Trained, knob};
+use super::problem::{Examples, Problem};
+use super::{DEFAULT_JSD_WEIGHT, Monitor, Stage, TrainOptions, Trained};
 use crate::model::mask::MAX_MASK_NODES;
 use crate::vector::random;
 use crate::{Error, Result};
@@ -30,59 +36,58 @@ use student::{Restraint, Student};
 use synthetic::Generator;
 use teacher::{Desk, Teacher};
 
-pub fn kernel_choices(options: &TrainOptions) -> Option<Vec<Vec<Source>>> {
-    if options.preset != Preset::Default || options.layers.is_some_and(|layers| layers > 1) {
-        return None;
-    }
-    let mut specs = options.kernels.clone();
-    if specs.is_empty() {
-        specs = ["rooted-wl", "ego-match"]
-            .map(|spec| spec.parse().unwrap())
-            .to_vec();
-    }
-    Some(vec![specs.iter().map(Source::of).collect::<Option<_>>()?])
-}
-
-fn lessons_of(
-    counts: &[Counts],
-    classes: &[usize],
-    candidates: &Candidates,
-    class_count: usize,
-) -> Lessons {
-    let mut lessons = Lessons::default();
-    for (counts, &class) in counts.iter().zip(classes) {
-        let target: Vec<f32> = (0..class_count)
-            .map(|other| f32::from(other == class))
-            .collect();
-        lessons.push(counts, candidates, &target);
-    }
-    lessons
-}
+/// The budget when the user sets neither flash nor masks.
+const FLASH_BYTES: usize = 16 * 1024;
+/// The teacher's cost is quadratic. With more graphs than this, the student learns alone.
+const MOST_TAUGHT_GRAPHS: usize = 6000;
+/// The teacher answers for this many synthetic graphs per training graph, within these bounds, and
+/// for fewer where they would have more than `SYNTHETIC_NODES` nodes in all.
+const SYNTHETIC_PER_GRAPH: usize = 40;
+const SYNTHETIC_GRAPHS: std::ops::RangeInclusive<usize> = 30_000..=120_000;
+const SYNTHETIC_NODES: usize = 4_000_000;
+/// The lessons on which DRD judges edits.
+const JURY: usize = 8000;
 
 pub fn train(
     problem: &Problem,
-    choices: &[Vec<Source>],
+    choices: Vec<Vec<Source>>,
     options: &TrainOptions,
     monitor: &mut dyn Monitor,
 ) -> Result<Trained> {
-    let (graphs, classes) = (&problem.training.graphs, problem.class_names.len());
-    let (catalog, counts) = Catalog::new(choices[0].clone(), graphs);
+    let (training, mut random) = (&problem.training, random(options.seed, 3));
+    let mut budget = Budget::of(options);
     let most_nodes = options.mask_nodes.unwrap_or(MAX_MASK_NODES);
+    let choices = prune::affordable(problem, choices, budget)?;
+    let (sources, tuning) = choice::choose(problem, choices, most_nodes, &mut random);
+    let (catalog, counts) = Catalog::new(sources, &training.graphs);
     let candidates = Candidates::new(problem, &catalog, &counts, most_nodes);
     if candidates.all.is_empty() {
-        return Err(Error::input("no pattern"));
+        return Err(Error::input(format_args!(
+            "no pattern of these kernels fits in a mask of {most_nodes} nodes; add --kernel rooted-wl"
+        )));
     }
-    let mut lessons = lessons_of(&counts, &problem.training.classes, &candidates, classes);
-    let validation: Vec<Counts> = problem
-        .validation
-        .graphs
-        .par_iter()
-        .map_init(Counter::default, |counter, graph| {
-            catalog.count(graph.subgraph(), counter)
-        })
-        .collect();
-    let hidden = options.hidden.unwrap_or(16);
-    let mut random = random(options.seed, 3);
+    if options.flash_bytes.is_none() && options.masks.is_none() {
+        // Names and the output layer can be large themselves, and must leave room for masks.
+        budget.flash_bytes = FLASH_BYTES.max(
+            2 * prune::smallest(problem, &catalog.sources[0], 16)?
+                .bytes()
+                .len(),
+        );
+    }
+    let most_masks = options.masks.unwrap_or(usize::MAX);
+    let hidden = options
+        .hidden
+        .unwrap_or_else(|| prune::hidden_units(problem, &candidates, budget, most_masks));
+    let pruner = Pruner {
+        problem,
+        sources: &catalog.sources,
+        candidates: &candidates,
+        budget,
+        most_masks,
+        hidden,
+    };
+
+    let mut lessons = real_lessons(problem, training, &counts, &candidates);
     let student = Student::new(
         candidates.all.len(),
         &lessons,
@@ -90,127 +95,120 @@ pub fn train(
         options.activation.into(),
         &mut random,
     );
-    let taught = !options.without.contains(&Stage::Teacher) && graphs.len() <= 6000;
-    let mut order: Vec<u32> = (0..graphs.len() as u32).collect();
+    let taught = !options.without.contains(&Stage::Teacher) && counts.len() <= MOST_TAUGHT_GRAPHS;
     if taught {
         let teacher = Teacher::new(
             &catalog,
             &counts,
-            &problem.training.classes,
+            &training.classes,
             &problem.class_weights(),
-            knob("POWER", 3.0) as u32,
+            tuning,
         );
-        if knob("SAY", 0.0) > 0.0 {
-            let mut answer = vec![0.0; classes];
-            let logits = validation
-                .iter()
-                .map(|counts| {
-                    teacher.answer(counts, &mut Desk::default(), &mut answer);
-                    answer.iter().map(|p| p.max(1e-9).ln()).collect()
-                })
-                .collect();
-            let verdict = super::judge::judge(problem, &logits);
-            eprintln!(
-                "STAT tacc {}\nSTAT tloss {}",
-                verdict.accuracy, verdict.loss
-            );
-        }
-        let cap = match problem.input.input {
-            Input::Degrees { cap } => Some(cap),
-            _ => None,
-        };
-        let generator = Generator::new(graphs, cap);
-        let total =
-            (graphs.len() * knob("PER", 40.0) as usize).max(knob("LEAST", 20000.0) as usize);
-        let block = |block: usize| {
-            let mut random = crate::vector::random(options.seed, 1000 + block as u64);
-            let (mut lessons, mut counter, mut desk, mut answer) = (
-                Lessons::default(),
-                Counter::default(),
-                Desk::default(),
-                vec![0.0; classes],
-            );
-            for number in 1000 * block..total.min(1000 * (block + 1)) {
-                let counts = catalog.count(
-                    generator
-                        .vary(number % graphs.len(), &mut random)
-                        .subgraph(),
-                    &mut counter,
-                );
-                teacher.answer(&counts, &mut desk, &mut answer);
-                lessons.push(&counts, &candidates, &answer);
-            }
-            lessons
-        };
-        for blocks in (0..total.div_ceil(1000)).collect::<Vec<usize>>().chunks(16) {
-            blocks
-                .par_iter()
-                .copied()
-                .map(block)
-                .collect::<Vec<Lessons>>()
-                .iter()
-                .for_each(|block| lessons.append(block));
-        }
-        order = order.repeat(1 + (knob("REAL", 0.0) * total as f32 / graphs.len() as f32) as usize);
-        order.extend(graphs.len() as u32..lessons.len() as u32);
+        add_synthetic_lessons(
+            &mut lessons,
+            problem,
+            &catalog,
+            &candidates,
+            &teacher,
+            options.seed,
+        );
     }
-    let mut budget = Budget::of(options);
-    if options.flash_bytes.is_none() && options.masks.is_none() {
-        budget.flash_bytes = 16 * 1024;
-    }
-    let pruner = Pruner {
-        problem,
-        sources: &catalog.sources,
-        candidates: &candidates,
-        budget,
-        most_masks: options.masks.unwrap_or(usize::MAX),
-        hidden,
+    drop(counts);
+    let count = |counter: &mut Counter, graph: &crate::input::LabeledGraph| {
+        catalog.count(graph.subgraph(), counter)
     };
-    let jury = lessons.sample(8000);
-    let refinement = Refinement {
+    let validation: Vec<Counts> = problem
+        .validation
+        .graphs
+        .par_iter()
+        .map_init(Counter::default, count)
+        .collect();
+    let refinement = (!options.freeze_masks).then(|| Refinement {
         catalog: &catalog,
         candidates: &candidates,
-        graphs,
-        jury: &jury,
+        graphs: &training.graphs,
+        jury: lessons.sample(JURY),
         labels: problem.input.labels(),
         most_nodes,
-        jsd_weight: options.jsd_weight.unwrap_or(1e-4),
-    };
+        jsd_weight: options.jsd_weight.unwrap_or(DEFAULT_JSD_WEIGHT),
+    });
     let course = Course {
         pruner: &pruner,
-        refinement: (!options.freeze_masks).then_some(refinement),
-        lessons,
-        order,
-        validation: lessons_of(
-            &validation,
-            &problem.validation.classes,
-            &candidates,
-            classes,
-        ),
+        refinement,
+        validation: real_lessons(problem, &problem.validation, &validation, &candidates),
         restraint: if taught {
-            Restraint {
-                weight_decay: knob("WD", 0.03),
-                lasso: knob("LASSO", 0.01),
-                dropout: knob("DROP", 0.0),
-            }
+            Restraint::TAUGHT
         } else {
-            Restraint {
-                weight_decay: knob("WD", 0.3),
-                lasso: knob("LASSO", 0.01),
-                dropout: knob("DROP", 0.2),
-            }
+            Restraint::ALONE
         },
-        batch: knob("BATCH", 256.0) as usize,
-        epochs: options.epochs.unwrap_or(if taught { 20 } else { 90 }),
+        epochs: options.epochs.unwrap_or(if taught {
+            20
+        } else {
+            (500_000 / lessons.len()).clamp(20, 90)
+        }),
         patience: options.patience.unwrap_or(0),
+        lessons,
     };
-    let trained = course.run(student, monitor, &mut random)?;
-    if knob("SAY", 0.0) > 0.0 {
-        let last = trained.history.epochs.last().unwrap();
-        eprintln!(
-            "STAT facc {}\nSTAT loss {}",
-            last.validation_accuracy, last.validation_loss
-        );
+    course.run(student, monitor, &mut random)
+}
+
+/// Graphs with their true classes.
+fn real_lessons(
+    problem: &Problem,
+    examples: &Examples,
+    counts: &[Counts],
+    candidates: &Candidates,
+) -> Lessons {
+    let (mut lessons, mut target) = (Lessons::default(), vec![0.0; problem.class_names.len()]);
+    for (counts, &class) in counts.iter().zip(&examples.classes) {
+        target[class] = 1.0;
+        lessons.push(counts, candidates, &target);
+        target[class] = 0.0;
     }
-    Ok(trained)
+    lessons
+}
+
+/// Variations on the training graphs, with the teacher's answers.
+fn add_synthetic_lessons(
+    lessons: &mut Lessons,
+    problem: &Problem,
+    catalog: &Catalog,
+    candidates: &Candidates,
+    teacher: &Teacher,
+    seed: u64,
+) {
+    /// Each block has a random stream of its own, so the number of threads does not matter.
+    const BLOCK: usize = 500;
+    let (generator, graphs) = (Generator::new(problem), &problem.training.graphs);
+    let mean_nodes = graphs
+        .iter()
+        .map(|graph| graph.labels.len())
+        .sum::<usize>()
+        .div_ceil(graphs.len());
+    let wanted = (SYNTHETIC_PER_GRAPH * graphs.len())
+        .clamp(*SYNTHETIC_GRAPHS.start(), *SYNTHETIC_GRAPHS.end());
+    let total = wanted
+        .min(SYNTHETIC_NODES / mean_nodes)
+        .min(500 * graphs.len());
+    let block = |&first: &usize| {
+        let mut random = random(seed, 1000 + first as u64);
+        let (mut lessons, mut counter, mut desk) =
+            (Lessons::default(), Counter::default(), Desk::default());
+        let mut answer = vec![0.0; problem.class_names.len()];
+        for number in first..total.min(first + BLOCK) {
+            let counts = catalog.count(
+                generator
+                    .vary(number % graphs.len(), &mut random)
+                    .subgraph(),
+                &mut counter,
+            );
+            teacher.answer(&counts, &mut desk, &mut answer);
+            lessons.push(&counts, candidates, &answer);
+        }
+        lessons
+    };
+    for firsts in (0..total).step_by(BLOCK).collect::<Vec<usize>>().chunks(32) {
+        let blocks: Vec<Lessons> = firsts.par_iter().map(block).collect();
+        blocks.iter().for_each(|block| lessons.append(block));
+    }
 }

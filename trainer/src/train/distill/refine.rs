@@ -11,14 +11,16 @@ use super::catalog::Catalog;
 use super::lessons::Lessons;
 use super::student::Student;
 use crate::input::LabeledGraph;
-use crate::train::edit::{Draft, EditSampler};
+use crate::train::edit::{Draft, EditSampler, label_shares};
 use crate::train::jsd::SharpJsd;
-use crate::train::knob;
+
 use crate::train::mlp::{Input, Mlp, Pass};
 use crate::vector::Random;
 
 /// The JSD loss is taken over at most this many training graphs.
 const JSD_GRAPHS: usize = 512;
+/// The edits drawn for each mask.
+const TRIALS: usize = 24;
 
 /// One lesson of the jury, as the student now sees it.
 struct Juror {
@@ -45,7 +47,7 @@ pub struct Refinement<'a> {
     pub candidates: &'a Candidates,
     pub graphs: &'a [LabeledGraph],
     /// Lessons in terms of all the candidates.
-    pub jury: &'a Lessons,
+    pub jury: Lessons,
     /// The number of known labels.
     pub labels: usize,
     pub most_nodes: usize,
@@ -66,7 +68,7 @@ impl Refinement<'_> {
         let mut columns: Vec<Vec<(usize, f32)>> = vec![Vec::new(); all.len()];
         let mut jurors = Vec::new();
         for lesson in 0..self.jury.len() {
-            let mut inputs = vec![student.size_input(self.jury, lesson)];
+            let mut inputs = vec![student.size_input(&self.jury, lesson)];
             for (candidate, value) in self.jury.inputs(lesson, student.scale) {
                 columns[candidate as usize].push((lesson, value));
                 inputs.extend(input_of[candidate as usize].map(|input| (input, value)));
@@ -78,6 +80,7 @@ impl Refinement<'_> {
             .masks
             .iter()
             .for_each(|&candidate| jsd.add(&matches[candidate]));
+        let shares = label_shares(self.graphs, self.labels);
         let mut spare_bits = vec![0; self.catalog.sources.len()];
         for (input, current) in student.masks.iter_mut().enumerate() {
             let source = all[*current].source;
@@ -89,8 +92,8 @@ impl Refinement<'_> {
                 true,
             );
             let mut sampler =
-                EditSampler::new(&draft, if kernel.labeled() { self.labels } else { 1 });
-            for trial in 0..knob("TRIALS", 24.0) as usize {
+                EditSampler::new(&draft, if kernel.labeled() { &shares } else { &[1.0] });
+            for trial in 0..TRIALS {
                 let Some(edit) = sampler.draw(&draft, trial % 2 == 0, random) else {
                     break;
                 };

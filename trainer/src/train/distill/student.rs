@@ -7,7 +7,7 @@ use super::lessons::Lessons;
 use crate::model::head::RealHead;
 use crate::train::adam::Adam;
 use crate::train::judge::Logits;
-use crate::train::knob;
+
 use crate::train::mlp::{Input, Mlp, Pass};
 use crate::vector::{Lanes, Random, total, vectorized};
 
@@ -20,6 +20,23 @@ pub struct Restraint {
     /// The share of a lesson's masks that is hidden.
     pub dropout: f32,
 }
+
+impl Restraint {
+    /// The teacher's answers are smooth and many, so little is needed.
+    pub const TAUGHT: Self = Self {
+        weight_decay: 0.015,
+        lasso: 0.005,
+        dropout: 0.0,
+    };
+    pub const ALONE: Self = Self {
+        weight_decay: 0.3,
+        lasso: 0.01,
+        dropout: 0.2,
+    };
+}
+
+/// Weights start as if there were this many inputs: near zero, so that a mask must earn its place.
+const FAN_IN: usize = 3000;
 
 #[derive(Clone)]
 pub struct Student {
@@ -45,14 +62,14 @@ impl Student {
     ) -> Self {
         let mlp = Mlp::new(
             candidates + 1,
-            knob("FANIN", 3000.0) as usize,
+            FAN_IN,
             hidden,
             real.target(0).len(),
             activation,
             random,
         );
         let mean_log_size = real.log_sizes.iter().sum::<f32>() / real.len() as f32;
-        let scale = knob("SCALE", 0.5) * libm::exp2f(mean_log_size / 2.0);
+        let scale = 0.5 * libm::exp2f(mean_log_size / 2.0);
         Self {
             adam: Adam::new(mlp.parameters.len()),
             mlp,
@@ -86,6 +103,7 @@ impl Student {
         random: &mut Random,
     ) -> f32 {
         let (mut pass, mut inputs, mut loss) = (Pass::default(), Vec::new(), 0.0);
+        lessons.warm(batch);
         for lesson in batch.iter().map(|&lesson| lesson as usize) {
             self.inputs(lessons, lesson, &mut inputs);
             if restraint.dropout > 0.0 {

@@ -1,10 +1,11 @@
 //! Made-up graphs near the training graphs, on which the student can watch the teacher.
 
+use gknn_core::internal::format::Input;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use crate::input::LabeledGraph;
-use crate::train::knob;
+use crate::train::problem::Problem;
 use crate::vector::Random;
 
 pub struct Generator<'a> {
@@ -13,13 +14,17 @@ pub struct Generator<'a> {
     adjacency: Vec<(Vec<u32>, Vec<u16>)>,
     /// Where labels are degrees: their cap.
     degree_cap: Option<u16>,
-    knobs: [f32; 4],
 }
 
 const OUTSIDE: u16 = u16::MAX;
 
 impl<'a> Generator<'a> {
-    pub fn new(graphs: &'a [LabeledGraph], degree_cap: Option<u16>) -> Self {
+    pub fn new(problem: &'a Problem) -> Self {
+        let graphs = &problem.training.graphs[..];
+        let degree_cap = match problem.input.input {
+            Input::Degrees { cap } => Some(cap),
+            Input::Labels | Input::Uniform => None,
+        };
         let adjacency = |graph: &LabeledGraph| {
             let mut arcs: Vec<[u16; 2]> = graph
                 .edges
@@ -35,12 +40,6 @@ impl<'a> Generator<'a> {
             graphs,
             adjacency: graphs.iter().map(adjacency).collect(),
             degree_cap,
-            knobs: [
-                knob("SPLICE", 0.5),
-                knob("TRUNC", 0.2),
-                knob("NOISE", 0.1),
-                knob("KEEP", 0.3),
-            ],
         }
     }
 
@@ -50,25 +49,24 @@ impl<'a> Generator<'a> {
     }
 
     /// A variation on one training graph: spliced with another, truncated, or perturbed.
+    ///
+    /// Parts of graphs are lifelike where the cut is narrow, as in molecules. Where it is wide,
+    /// small changes to the whole graph teach more.
     pub fn vary(&self, graph: usize, random: &mut Random) -> LabeledGraph {
         let mut made = LabeledGraph::default();
-        let kind = random.random::<f32>();
-        if kind < self.knobs[0] {
-            let first = self.append_part(graph, &mut made, random);
+        let first = self.append_part(graph, &mut made, random);
+        if !random.random_bool(if first.len() <= 2 { 0.8 } else { 0.2 }) {
+            made.labels.clone_from(&self.graphs[graph].labels);
+            made.edges.clone_from(&self.graphs[graph].edges);
+            self.perturb(&mut made, random);
+        } else if random.random_bool(0.75) {
             let second =
                 self.append_part(random.random_range(0..self.graphs.len()), &mut made, random);
-            made.edges
-                .extend(first.into_iter().zip(second).map(|(a, b)| [a, b]));
-            made.edges.sort_unstable();
-            made.edges.dedup();
-        } else if kind < self.knobs[0] + self.knobs[1] {
-            self.append_part(graph, &mut made, random);
-        } else {
-            (made.labels, made.edges) = (
-                self.graphs[graph].labels.clone(),
-                self.graphs[graph].edges.clone(),
-            );
-            self.perturb(&mut made, random);
+            let mut joints: Vec<[u16; 2]> =
+                first.into_iter().zip(second).map(|(a, b)| [a, b]).collect();
+            joints.sort_unstable();
+            joints.dedup();
+            made.edges.extend(joints);
         }
         if let Some(cap) = self.degree_cap {
             made.labels.fill(0);
@@ -89,7 +87,8 @@ impl<'a> Generator<'a> {
         let nodes = graph.labels.len();
         let mut ours = vec![None; nodes];
         if let Some(&edge) = graph.edges.choose(random) {
-            let mut queue = vec![edge[0], edge[1]];
+            let mut queue = Vec::with_capacity(nodes);
+            queue.extend(edge);
             if random.random() {
                 queue.reverse();
             }
@@ -105,6 +104,8 @@ impl<'a> Generator<'a> {
                 next += 1;
             }
         }
+        made.labels.reserve(nodes);
+        made.edges.reserve(graph.edges.len());
         let mut places = vec![OUTSIDE; nodes];
         for (node, place) in places.iter_mut().enumerate() {
             if ours[node] != Some(false) && made.labels.len() < usize::from(OUTSIDE) {
@@ -125,7 +126,7 @@ impl<'a> Generator<'a> {
 
     /// Relabels a few nodes, or drops a few edges.
     fn perturb(&self, made: &mut LabeledGraph, random: &mut Random) {
-        let most = 1 + (made.labels.len() as f32 * self.knobs[2]) as usize;
+        let most = 1 + made.labels.len() / 5;
         for _ in 0..random.random_range(1..=most) {
             if !made.edges.is_empty() && (self.degree_cap.is_some() || random.random()) {
                 made.edges

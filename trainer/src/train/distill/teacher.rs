@@ -6,8 +6,28 @@ use rayon::prelude::*;
 use super::catalog::{Catalog, Counts};
 use super::overlap::Overlap;
 use crate::evaluate::svm::{self, Svm};
-use crate::train::knob;
+
 use crate::vector::{LANES, Lanes, total, vectorized};
+
+/// The SVM's C.
+const COST: f32 = 3.0;
+
+/// The teacher's settings.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The power of the kernel, up to 7. A higher one heeds only the most similar graphs.
+    pub power: u32,
+    /// The logit of a decision value of 1.
+    pub sharpness: f32,
+}
+
+/// A kernel value to a power of up to 7, in a form that vectorizes.
+#[inline(always)]
+pub fn raise(value: f32, power: u32) -> f32 {
+    let square = value * value;
+    let factor = |bit: u32, factor: f32| if power & bit == 0 { 1.0 } else { factor };
+    factor(1, value) * factor(2, square) * factor(4, square * square)
+}
 
 /// The kernel between any graph and a list of graphs.
 struct Similarity {
@@ -65,8 +85,7 @@ pub fn gram(catalog: &Catalog, graphs: &[&Counts], power: u32) -> Vec<f32> {
 
 /// Fits the SVM to some rows of a Gram matrix.
 pub fn fit(gram: &[f32], indices: &[usize], classes: &[usize], class_weights: &[f32]) -> Svm {
-    let cost = knob("C", 3.0);
-    let costs: Vec<f32> = class_weights.iter().map(|weight| cost * weight).collect();
+    let costs: Vec<f32> = class_weights.iter().map(|weight| COST * weight).collect();
     Svm::fit(&svm::Problem {
         gram,
         size: classes.len(),
@@ -122,7 +141,7 @@ impl Teacher {
         counts: &[Counts],
         classes: &[usize],
         class_weights: &[f32],
-        power: u32,
+        Tuning { power, sharpness }: Tuning,
     ) -> Self {
         let everyone: Vec<usize> = (0..counts.len()).collect();
         let svm = fit(
@@ -170,7 +189,7 @@ impl Teacher {
             similarity: Similarity::new(catalog, &listed, power),
             coefficients,
             svm,
-            sharpness: knob("SHARP", 3.0),
+            sharpness,
         }
     }
 
@@ -194,9 +213,7 @@ impl Teacher {
 vectorized! {
     fn normalize(overlaps: &[u16], scales: &[f32], scale: f32, power: u32, row: &mut [f32]) {
         for ((value, &overlap), other) in row.iter_mut().zip(overlaps).zip(scales) {
-            let plain = f32::from(overlap) * (scale * other);
-            let square = plain * plain;
-            *value = if power & 1 == 1 { plain } else { 1.0 } * if power & 2 == 2 { square } else { 1.0 } * if power & 4 == 4 { square * square } else { 1.0 };
+            *value = raise(f32::from(overlap) * (scale * other), power);
         }
     }
 }

@@ -8,12 +8,13 @@ use crate::Result;
 use crate::kernel::compare::{Comparer, Opaque};
 use crate::kernel::{KernelSpec, LayerInput};
 use crate::model::Mask;
-use crate::train::edit::{Draft, Edit, EditSampler};
+use crate::train::edit::{Draft, Edit, EditSampler, label_shares};
 use crate::vector::{LANES, Random};
 
 pub struct Learner {
     pub draft: Draft,
     sampler: EditSampler,
+    edge_turn: bool,
     described: Opaque,
     /// The edit on trial, and the mask that it would give.
     pub trial: Option<(Edit, Opaque)>,
@@ -39,10 +40,11 @@ impl Bank {
             comparer.levels(),
             if comparer.labeled() { input.labels } else { 1 },
         );
+        let shares = label_shares(input.graphs, labels);
         let mut learners: Vec<Learner> = Vec::new();
         for number in 0..masks {
             let level = levels.iter().copied().cycle().nth(number);
-            let draft = if plan.mended {
+            let draft = if plan.from_data {
                 // A repeated mask is wasted, so try a few times for a new one.
                 let cuts = (0..20).map(|_| cut(input, plan.mask_nodes, level, labels, random));
                 let is_new = |draft: &Draft| learners.iter().all(|learner| learner.draft != *draft);
@@ -52,14 +54,15 @@ impl Bank {
                     .1
             } else {
                 Draft::random(plan.mask_nodes, level, random, |random| {
-                    random.random_range(0..labels) as u16
+                    common_label(input, labels, random)
                 })
             };
             let described = comparer.describe_mask(&draft.mask());
             learners.push(Learner {
-                sampler: EditSampler::new(&draft, labels),
+                sampler: EditSampler::new(&draft, &shares),
                 draft,
                 described,
+                edge_turn: false,
                 trial: None,
             });
         }
@@ -75,17 +78,23 @@ impl Bank {
         self.learners.len().div_ceil(LANES)
     }
 
-    /// Puts a new edit of each mask on trial.
-    pub fn propose(&mut self, of_edges: bool, random: &mut Random) {
-        for Learner {
-            draft,
-            sampler,
-            trial,
-            ..
-        } in &mut self.learners
+    /// Puts a new edit on trial for each mask that has none: of an edge and of a label by turns.
+    pub fn propose(&mut self, random: &mut Random) {
+        for learner in self
+            .learners
+            .iter_mut()
+            .filter(|learner| learner.trial.is_none())
         {
-            let edit = sampler.draw(draft, of_edges, random);
-            *trial = edit.map(|edit| (edit, self.comparer.describe_mask(&draft.mask_after(edit))));
+            learner.edge_turn = !learner.edge_turn;
+            let edit = learner
+                .sampler
+                .draw(&learner.draft, learner.edge_turn, random);
+            learner.trial = edit.map(|edit| {
+                (
+                    edit,
+                    self.comparer.describe_mask(&learner.draft.mask_after(edit)),
+                )
+            });
         }
     }
 
@@ -156,4 +165,16 @@ fn cut(
         .filter(|label| usize::from(**label) >= labels)
         .for_each(|label| *label = 0);
     Draft::of(&mask, nodes, level.is_some())
+}
+
+/// The label of a random node of the data.
+fn common_label(input: &LayerInput<'_>, labels: usize, random: &mut Random) -> u16 {
+    let label = input
+        .graphs
+        .choose(random)
+        .and_then(|graph| graph.labels.choose(random));
+    label
+        .copied()
+        .filter(|&label| usize::from(label) < labels)
+        .unwrap_or(0)
 }

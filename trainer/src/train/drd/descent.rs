@@ -8,18 +8,17 @@ use super::plan::Plan;
 use crate::Result;
 use crate::model::head::RealHead;
 use crate::train::adam::Adam;
+use crate::train::edit::Draft;
 use crate::train::judge::Logits;
 use crate::train::mlp::{Input, Mlp, Pass, log_size};
 use crate::train::problem::Problem;
 use crate::vector::Random;
 
-/// The mended form judges an edit on this many graphs, or on all there are.
-const JURY: usize = 256;
-
 /// Sums over the graphs on which one edit has been tried. A change is what the edit does to the
 /// MLP's input, and a slope is the loss's derivative in that input.
 #[derive(Clone, Copy, Default)]
 pub struct Evidence {
+    graphs: usize,
     change: f32,
     slope: f32,
     slope_by_change: f32,
@@ -53,10 +52,8 @@ pub struct Descent {
     standardization: Vec<[f32; 2]>,
     /// For each mask.
     pub evidence: Vec<Evidence>,
-    /// The graphs behind the evidence, and how many make a verdict.
-    heard: usize,
-    jury: usize,
-    edges_next: bool,
+    /// The graphs on which an edit must hold.
+    trial_graphs: usize,
     traces: Vec<Trace>,
 }
 
@@ -72,15 +69,7 @@ impl Descent {
             plan.activation,
             random,
         );
-        let jury = if plan.mended {
-            problem
-                .training
-                .graphs
-                .len()
-                .min(crate::train::knob("JURY", JURY as f32) as usize)
-        } else {
-            1
-        };
+        let trial_graphs = problem.training.graphs.len().min(plan.trial_graphs);
         let mut descent = Self {
             adam: Adam::new(mlp.parameters.len()),
             standardization: vec![[0.0, 1.0]; masks + 1],
@@ -88,14 +77,11 @@ impl Descent {
             plan,
             network,
             mlp,
-            heard: 0,
-            jury,
-            edges_next: true,
+            trial_graphs,
             traces: Vec::new(),
         };
-        if descent.plan.mended {
-            descent.standardize(&sample);
-        } else {
+        descent.standardize(&sample);
+        if !descent.plan.from_data {
             // The paper's MLP is not told the size.
             descent.standardization[masks] = [0.0, 0.0];
         }
@@ -120,7 +106,7 @@ impl Descent {
     }
 
     #[inline]
-    fn input(&self, mask: usize, pooled: f32, nodes: usize) -> f32 {
+    pub fn input(&self, mask: usize, pooled: f32, nodes: usize) -> f32 {
         let [mean, scale] = self.standardization[mask];
         let raw = match self.plan.pooling {
             Pooling::Sum => pooled,
@@ -139,14 +125,10 @@ impl Descent {
         (0..).zip(masks.chain([(log_size(trace.nodes) - mean) * scale]))
     }
 
-    /// Puts new edits on trial, of edges and of labels by turns, unless a trial is under way.
+    /// Puts a new edit on trial for each mask that has none.
     pub fn open_trials(&mut self, random: &mut Random) {
-        if self.heard == 0 && !self.plan.frozen {
-            let of_edges = self.edges_next;
-            self.edges_next = !of_edges;
-            self.network
-                .banks()
-                .for_each(|bank| bank.propose(of_edges, random));
+        if !self.plan.frozen {
+            self.network.banks().for_each(|bank| bank.propose(random));
             self.network.arrange(true);
         }
     }
@@ -154,6 +136,7 @@ impl Descent {
     /// Gathers the MLP's gradient and the evidence on the edits from a batch, and returns its
     /// summed cross-entropy and JSD loss.
     pub fn hear(&mut self, batch: &[(&Described<'_>, usize)], classes: usize) -> [f32; 2] {
+        let curved = self.plan.is_curved();
         let with_jsd = !self.plan.frozen && self.plan.jsd_weight > 0.0;
         let mut traces = std::mem::take(&mut self.traces);
         traces.resize_with(batch.len(), Trace::default);
@@ -190,7 +173,7 @@ impl Descent {
                 evidence.slope_by_change += slope * change;
                 evidence.jsd_change +=
                     self.plan.jsd_weight * trace.jsd_changes.get(mask).unwrap_or(&0.0);
-                if self.plan.mended {
+                if curved {
                     evidence.change += change;
                     evidence.slope += slope;
                     for (sum, power) in
@@ -204,7 +187,7 @@ impl Descent {
                 }
             }
         }
-        self.heard += batch.len();
+
         self.traces = traces;
         losses
     }
@@ -224,33 +207,39 @@ impl Descent {
             self.plan.weight_decay,
         );
         self.network.move_centroids(&self.traces);
-        if self.heard < self.jury {
-            return;
-        }
-        let heard = std::mem::take(&mut self.heard) as f32;
-        for ((learner, evidence), [mean, scale]) in self
+        let curved = self.plan.is_curved();
+        let masks = self
             .network
             .learners()
             .zip(&mut self.evidence)
-            .zip(&mut self.standardization)
-        {
-            let evidence = std::mem::take(evidence);
-            // In the mended form an input's mean follows its mask, so an edit does not jolt the MLP.
-            let shift = evidence.change / heard;
-            let loss_change = if self.plan.mended {
+            .zip(&mut self.standardization);
+        for ((learner, evidence), [mean, scale]) in masks {
+            evidence.graphs += self.traces.len();
+            // An input's mean follows its mask, so that an edit does not jolt the MLP.
+            let shift = evidence.change / evidence.graphs as f32;
+            let loss_change = if curved {
                 evidence.second_order(shift)
             } else {
                 evidence.first_order()
             };
-            if learner.conclude(loss_change / heard) {
-                *mean += shift / *scale;
+            // Most edits are bad, and are dropped as soon as they look it.
+            if loss_change >= 0.0 || evidence.graphs >= self.trial_graphs {
+                if learner.conclude(loss_change / evidence.graphs as f32) {
+                    *mean += shift / *scale;
+                }
+                *evidence = Evidence::default();
             }
         }
     }
 
-    /// Drops the trials under way.
-    pub fn dismiss_trials(&mut self) {
-        self.heard = 0;
+    /// Puts the masks back to earlier forms.
+    pub fn restore_masks(&mut self, drafts: &[Draft]) {
+        let mut drafts = drafts.iter();
+        for bank in self.network.banks() {
+            (0..bank.learners.len())
+                .zip(&mut drafts)
+                .for_each(|(mask, draft)| bank.restore(mask, draft));
+        }
         self.evidence.fill(Evidence::default());
     }
 

@@ -21,9 +21,7 @@ use crate::model::blueprint::{BankPlan, LayerPlan};
 use crate::model::head::RealHead;
 use crate::vector::{Random, random};
 use descent::Descent;
-use plan::Plan;
-
-const BATCH: usize = 32;
+use plan::{BATCH, Plan};
 
 /// The state at the end of an epoch, enough to make a model of.
 #[derive(Clone)]
@@ -75,15 +73,6 @@ impl Snapshot {
         problem
             .blueprint(layers.collect(), self.head.clone())
             .build()
-    }
-
-    fn restore_masks(&self, descent: &mut Descent) {
-        let mut drafts = self.drafts.iter();
-        for bank in descent.network.banks() {
-            (0..bank.learners.len())
-                .zip(&mut drafts)
-                .for_each(|(mask, draft)| bank.restore(mask, draft));
-        }
     }
 }
 
@@ -137,7 +126,7 @@ pub fn train(
     let mut interrupted = false;
     for number in 1..=epochs {
         examples.shuffle(&mut random);
-        descent.dismiss_trials();
+
         let (mut losses, mut seen) = ([0.0; 2], 0);
         for batch in examples.chunks(BATCH) {
             descent.open_trials(&mut random);
@@ -153,7 +142,7 @@ pub fn train(
         if !budget.is_unlimited()
             && !budget.holds(&Snapshot::of(&mut descent).build(problem, &descent)?.0)
         {
-            latest.restore_masks(&mut descent);
+            descent.restore_masks(&latest.drafts);
         }
         latest = Snapshot::of(&mut descent);
         for (forms, draft) in history.masks.iter_mut().zip(&latest.drafts) {

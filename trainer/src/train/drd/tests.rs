@@ -48,6 +48,7 @@ fn incremental_eq_6_matches_a_plain_recomputation() {
         .preset(Preset::Paper)
         .masks(5)
         .radius(1)
+        .trial_graphs(1)
         .jsd_weight(0.01);
     let (data, problem, mut descent) = set_up(&options);
     let described = descent.network.describe(&problem.training.graphs);
@@ -74,7 +75,12 @@ fn incremental_eq_6_matches_a_plain_recomputation() {
                 let pooled =
                     |rows: &[Vec<f64>], mask: usize| rows.iter().map(|row| row[mask]).sum::<f64>();
                 let inputs: Vec<_> = (0..5)
-                    .map(|mask| (mask as u32, pooled(before, mask) as f32))
+                    .map(|mask| {
+                        (
+                            mask as u32,
+                            descent.input(mask, pooled(before, mask) as f32, before.len()),
+                        )
+                    })
                     .collect();
                 let (mut pass, mut gradient) = (Pass::default(), descent.mlp.parameters.clone());
                 descent.mlp.forward(&inputs, &mut pass);
@@ -86,7 +92,10 @@ fn incremental_eq_6_matches_a_plain_recomputation() {
                     &mut gradient,
                 );
                 plain += f64::from(descent.mlp.input_gradient(mask, &pass))
-                    * (pooled(after, mask) - pooled(before, mask));
+                    * f64::from(
+                        descent.input(mask, pooled(after, mask) as f32, after.len())
+                            - inputs[mask].1,
+                    );
                 plain += 0.01
                     * plain_change(
                         before,
