@@ -30,7 +30,7 @@ impl Source {
 pub struct Pattern {
     /// Its kernel's position among the sources.
     pub source: u8,
-    pub level: u8,
+
     /// The number of training graphs that show it.
     pub graphs: u32,
 }
@@ -100,11 +100,7 @@ impl Catalog {
         let id = *self.ids[usize::from(source)]
             .entry(sighting.key)
             .or_insert_with(|| {
-                self.patterns.push(Pattern {
-                    source,
-                    level: sighting.level,
-                    graphs: 0,
-                });
+                self.patterns.push(Pattern { source, graphs: 0 });
                 self.patterns.len() as u32 - 1
             });
         self.patterns[id as usize].graphs += 1;
