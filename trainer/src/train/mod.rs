@@ -12,6 +12,8 @@ mod monitor;
 mod options;
 mod problem;
 
+#[doc(hidden)]
+pub use drd::probe;
 pub(crate) use monitor::History;
 pub use monitor::{Epoch, Monitor, Quiet};
 pub use options::{Activation, PerGraph, Preset, Stage, TrainOptions};

@@ -4,6 +4,7 @@ mod bank;
 mod descent;
 mod network;
 mod plan;
+pub mod probe;
 #[cfg(test)]
 mod tests;
 

@@ -1,0 +1,1 @@
+//! A look at the batched path from outside, for fuzzing.
