@@ -22,6 +22,18 @@ pub const STEPS: RangeInclusive<f32> = 1e-9..=1e3;
 /// Features from landmarks are cut off here. Those of a fitted model stay near 1 or below.
 pub const MAX_FEATURE: f32 = 8.0;
 
+/// The most square roots that may be taken of an overlap to make a response.
+pub const MAX_SOFTENING: u8 = 4;
+
+/// A response: the overlap after `softening` square roots.
+///
+/// Overlaps in ten dimensions are mostly near 0, where neither an MLP nor 15 bits can tell them
+/// apart. A root keeps their order, and spreads them out.
+#[inline]
+pub fn soften(overlap: f32, softening: u8) -> f32 {
+    (0..softening).fold(overlap, |value, _| libm::sqrtf(value))
+}
+
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     let (taken, rest) = bytes.split_first_chunk()?;
     *bytes = rest;
@@ -182,6 +194,7 @@ impl Projection<'_> {
 /// Walks a bank: its levels, then its masks.
 pub(super) struct Reader<'a> {
     pub regularizers: Regularizers<f32>,
+    pub softening: u8,
     /// The levels not yet read.
     pub levels: u8,
     /// The number of numeric features of a node at this point; 0 for labels.
@@ -194,10 +207,12 @@ impl<'a> Reader<'a> {
         let mut bytes = bank.data;
         let eta = take_float(&mut bytes, REGULARIZERS)?;
         let gamma = take_float(&mut bytes, REGULARIZERS)?;
-        let [width, levels] = take(&mut bytes)?;
+        let [softening, width, levels] = take(&mut bytes)?;
+        (softening <= MAX_SOFTENING).then_some(())?;
         let width = usize::from(width);
         (levels <= MAX_RADIUS + 1 && (width == 0 || width == bank.attributes)).then_some(Self {
             regularizers: Regularizers::new(eta, gamma),
+            softening,
             levels,
             width,
             bytes,

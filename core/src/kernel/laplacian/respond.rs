@@ -3,7 +3,7 @@
 
 use core::num::Saturating;
 
-use super::bank::{MAX_LABEL_AXES, Reader, StoredGaussian, Targets};
+use super::bank::{MAX_LABEL_AXES, Reader, StoredGaussian, Targets, soften};
 use super::covariance::{Describer, Features, Regularizers};
 use super::gaussian::{
     Gaussian, numbers, overlap_from_square, squared_labeled_overlap, squared_overlap,
@@ -210,9 +210,11 @@ impl<const LEVELS: bool> Kernel for Laplacian<LEVELS> {
             }
             features = Features::Values(current, reader.width);
         }
-        let masks = reader.masks(bank)?;
+        let (softening, masks) = (reader.softening, reader.masks(bank)?);
         pass.compare(&masks, features, arena, &mut |node, overlaps| {
-            let scale = |overlap: &f32| (overlap * f32::from(RESPONSE_ONE) + 0.5) as u32;
+            let scale = |&overlap: &f32| {
+                (soften(overlap, softening) * f32::from(RESPONSE_ONE) + 0.5) as u32
+            };
             responses.row(node, overlaps.iter().map(scale));
             Some(())
         })

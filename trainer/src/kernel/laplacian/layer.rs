@@ -1,7 +1,7 @@
 //! `flg` and `mlg` in a layer, with the core's `f32` arithmetic across many masks at once.
 
 use gknn_core::internal::Subgraph;
-use gknn_core::internal::laplacian::bank::{MAX_LABEL_AXES, MAX_WIDTH, REGULARIZERS};
+use gknn_core::internal::laplacian::bank::{MAX_LABEL_AXES, MAX_WIDTH, REGULARIZERS, soften};
 use gknn_core::internal::laplacian::covariance::Regularizers;
 use rand::seq::IndexedRandom;
 use rand_core::RngCore;
@@ -25,6 +25,7 @@ const MAX_LANDMARKS: usize = 1024;
 pub struct Fitted {
     eta: f32,
     gamma: f32,
+    softening: u8,
     lens: Lens<f32>,
     /// The number of attributes that are the base features; 0 for labels.
     width: usize,
@@ -90,6 +91,7 @@ impl Fitted {
         Ok(Self {
             eta,
             gamma,
+            softening: kernel.softening,
             lens,
             width,
             label_attributes: layer.label_attributes.to_vec(),
@@ -145,11 +147,14 @@ impl Compare for Fitted {
         for (ego, row) in egos.iter().zip(responses.chunks_mut(groups.max(1))) {
             table.overlaps(ego.view(), work, row.as_flattened_mut());
         }
+        for response in responses.as_flattened_mut() {
+            *response = soften(*response, self.softening);
+        }
     }
 
     fn encode(&self, masks: &[Mask]) -> Result<Encoded> {
         let mut data = [self.eta, self.gamma].map(f32::to_le_bytes).concat();
-        data.extend([self.width as u8, self.levels.len() as u8]);
+        data.extend([self.softening, self.width as u8, self.levels.len() as u8]);
         for level in &self.levels {
             stored::write_level(level, &mut data);
         }

@@ -13,6 +13,7 @@ mod whole;
 
 use std::sync::Arc;
 
+use gknn_core::internal::laplacian::bank::MAX_SOFTENING;
 use gknn_core::internal::laplacian::covariance::Regularizers;
 
 use super::compare::Comparer;
@@ -34,15 +35,15 @@ const fn parameter(
     }
 }
 
-const RADII: Parameter = parameter("radii", "1/2", &["1", "1/2", "1/2/3"]);
-const ETA: Parameter = parameter("eta", "0.1", &["0.01", "0.1", "1"]);
-const GAMMA: Parameter = parameter("gamma", "0.01", &["0.01", "0.1", "1"]);
+const RADII: Parameter = parameter("radii", "1/2", &["1/2", "1/2/3"]);
+const ETA: Parameter = parameter("eta", "0.1", &["0.01", "0.1"]);
+const GAMMA: Parameter = parameter("gamma", "0.01", &["0.1", "1"]);
 const BASE: Parameter = parameter("base", "labels", &[]);
 
 pub(super) const PLUGINS: &[Plugin] = &[
     Plugin {
         name: "flg",
-        parameters: &[ETA, GAMMA, BASE],
+        parameters: &[ETA, GAMMA, BASE, parameter("soften", "0", &[])],
         make: |values| Ok(Arc::new(LowRank::flat(values)?)),
     },
     Plugin {
@@ -51,9 +52,10 @@ pub(super) const PLUGINS: &[Plugin] = &[
             RADII,
             ETA,
             GAMMA,
-            parameter("landmarks", "50", &[]),
-            parameter("rank", "10", &[]),
+            parameter("landmarks", "50", &["100"]),
+            parameter("rank", "10", &["30"]),
             BASE,
+            parameter("soften", "2", &[]),
         ],
         make: |values| {
             Ok(Arc::new(LowRank {
@@ -135,6 +137,8 @@ struct LowRank {
     landmarks: usize,
     rank: usize,
     base: Base,
+    /// In a layer, the number of square roots that make a response of an overlap.
+    softening: u8,
 }
 
 impl LowRank {
@@ -145,6 +149,7 @@ impl LowRank {
             gamma: positive(values, "gamma")?,
             landmarks: 0,
             rank: 0,
+            softening: values.number("soften", 0..=MAX_SOFTENING)?,
             base: Base::read(values)?,
         })
     }
