@@ -43,7 +43,7 @@ impl Color {
         let [red, green, blue] = self
             .channels()
             .map(|channel| channel * channel / (255.0 * 255.0));
-        if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.23 {
+        if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.26 {
             Self::INK
         } else {
             Self::WHITE

@@ -13,6 +13,8 @@ pub(super) type Point = [f64; 2];
 const NODE_GAP: f64 = 5.0;
 /// The space around a component, which leaves room for shading and for a root's ring.
 const MARGIN: f64 = 7.0;
+/// Up to this size, as in a mask, there is room to keep edges from passing behind nodes.
+const MOST_NODES_TO_CLEAR: usize = 12;
 
 /// The sizes of a graph's nodes, in pixels. Each is a circle, or a pill where it is wider.
 pub(super) struct Shapes {
@@ -67,8 +69,11 @@ impl Layout {
         let density = (edges.len() as f64 / nodes as f64 / 1.2).max(1.0);
         scale(
             &mut centers,
-            (shapes.height + 14.0).max(widest + NODE_GAP + 1.0) * density.sqrt(),
+            (shapes.height + 15.0).max(widest + NODE_GAP + 1.0) * density.sqrt(),
         );
+        if nodes <= MOST_NODES_TO_CLEAR {
+            clear_edges(&mut centers, edges, shapes);
+        }
         separate(&mut centers, shapes);
         let mut size = [0.0; 2];
         for axis in 0..2 {
@@ -145,6 +150,32 @@ fn level(points: &mut [Point], edges: &[[u16; 2]]) {
     let (sine, cosine) = libm::sincos(side + ((axis - side) / step).round() * step);
     for (point, [x, y]) in points.iter_mut().zip(spokes) {
         *point = [x * cosine + y * sine, y * cosine - x * sine];
+    }
+}
+
+/// Pushes nodes off the edges of other nodes, where one edge would be read as two.
+fn clear_edges(centers: &mut [Point], edges: &[[u16; 2]], shapes: &Shapes) {
+    for _ in 0..30 {
+        for [a, b] in edges.iter().map(|edge| edge.map(usize::from)) {
+            for node in (0..centers.len()).filter(|&node| node != a && node != b) {
+                let side = difference(centers[b], centers[a]);
+                let span = length(side).max(1e-9);
+                let ([x, y], offset) = (
+                    side.map(|value| value / span),
+                    difference(centers[node], centers[a]),
+                );
+                let (along, across) =
+                    (offset[0] * x + offset[1] * y, offset[1] * x - offset[0] * y);
+                let lack = shapes.height / 2.0 + NODE_GAP - across.abs();
+                if lack > 0.0 && (0.0..span).contains(&along) {
+                    let push = (lack / 3.0).copysign(across);
+                    for (moved, push) in [(node, push), (a, -push / 2.0), (b, -push / 2.0)] {
+                        centers[moved] = difference(centers[moved], [y * push, -x * push]);
+                    }
+                }
+            }
+        }
+        separate(centers, shapes);
     }
 }
 

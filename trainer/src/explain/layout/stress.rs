@@ -14,6 +14,8 @@ const ANNEALING_SWEEPS: usize = 30;
 const MAJORIZATION_SWEEPS: usize = 60;
 /// The stress that is as bad as two edges crossing.
 const CROSSING_COST: f64 = 0.5;
+/// Once the shape is found, distant pairs count only this much, or they would pull chains straight.
+const FINAL_REACH: f64 = 0.1;
 
 pub fn minimize(targets: &Targets, edges: &[[u16; 2]]) -> Vec<Point> {
     let starts = (targets.nodes / 2)
@@ -21,16 +23,16 @@ pub fn minimize(targets: &Targets, edges: &[[u16; 2]]) -> Vec<Point> {
         .min(800 / targets.nodes + 1);
     let attempts = (0..starts as u64).map(|start| {
         let mut points = anneal(targets, &mut random(0, start));
-        majorize(targets, &mut points);
+        majorize(targets, 1.0, &mut points);
         (
             stress(targets, &points) + CROSSING_COST * crossings(&points, edges) as f64,
             points,
         )
     });
-    attempts
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("there is at least one start")
-        .1
+    let best = attempts.min_by(|a, b| a.0.total_cmp(&b.0));
+    let (_, mut points) = best.expect("there is at least one start");
+    majorize(targets, FINAL_REACH, &mut points);
+    points
 }
 
 /// The distance between a pair's ends, kept from zero so that it can divide.
@@ -64,10 +66,12 @@ fn anneal(targets: &Targets, random: &mut Random) -> Vec<Point> {
     points
 }
 
-/// Moves each node to the weighted mean of the places where the other nodes want it.
-fn majorize(targets: &Targets, points: &mut [Point]) {
+/// Moves each node to the weighted mean of the places where the other nodes want it. The weights of
+/// inexact pairs are multiplied by `reach`.
+fn majorize(targets: &Targets, reach: f64, points: &mut [Point]) {
     let mut by_node = vec![Vec::new(); targets.nodes];
-    for &pair in &targets.pairs {
+    for mut pair in targets.pairs.iter().copied() {
+        pair.weight *= if pair.is_exact { 1.0 } else { reach };
         let [a, b] = pair.ends;
         by_node[a].push(pair);
         by_node[b].push(Pair {

@@ -20,6 +20,8 @@ pub struct Pair {
     pub ends: [usize; 2],
     pub distance: f64,
     pub weight: f64,
+    /// Whether an edge, a ring or an angle fixes the distance. Other distances are too long.
+    pub is_exact: bool,
 }
 
 /// Every pair of nodes of a connected graph.
@@ -78,6 +80,7 @@ impl Targets {
                 ends: [a, b],
                 distance,
                 weight: stiffness / (distance * distance),
+                is_exact: fixed[b][a].is_some(),
             }
         };
         Self {

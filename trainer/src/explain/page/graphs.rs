@@ -8,6 +8,18 @@ use crate::explain::color::Color;
 use crate::explain::drawing::{Figure, Sketch};
 use crate::explain::table::real_response;
 
+/// The responses that get the lightest color and the darkest. A soft mask's responses often lie
+/// close together, and a scale from zero would give them all one color.
+pub fn color_range<'a>(responses: impl Iterator<Item = &'a u16> + Clone) -> [f64; 2] {
+    let high = responses.clone().copied().fold(1, u16::max);
+    let low = responses
+        .copied()
+        .min()
+        .filter(|&low| low < high)
+        .unwrap_or(0);
+    [low, high].map(|response| real_response(response.into()).into())
+}
+
 impl Explanation<'_> {
     /// A record's graph, with each node colored by its response to a mask.
     pub(super) fn draw_responses(
@@ -16,8 +28,9 @@ impl Explanation<'_> {
         index: usize,
         mask: usize,
         responses: &[u16],
+        [low, high]: [f64; 2],
     ) -> Figure {
-        let (drawing, peak) = (&self.summary.masks[mask], self.peak(mask));
+        let drawing = &self.summary.masks[mask];
         let names = self.drawn_labels(index);
         let values: Vec<f64> = responses
             .iter()
@@ -29,7 +42,7 @@ impl Explanation<'_> {
             edges: &self.data.records[index].graph.edges,
             fills: values
                 .iter()
-                .map(|value| Color::along(&Color::RESPONSES, value / peak))
+                .map(|value| Color::along(&Color::RESPONSES, (value - low) / (high - low)))
                 .collect(),
             roots: (0..values.len())
                 .filter(|&node| shade.is_some() && responses[node] > 0)
@@ -44,15 +57,6 @@ impl Explanation<'_> {
                 self.data.records[index].id
             ),
         )
-    }
-
-    /// A mask's highest response in all the data, which gets the darkest color.
-    pub(super) fn peak(&self, mask: usize) -> f64 {
-        let responses = self
-            .readings
-            .iter()
-            .filter_map(|reading| reading.of_mask(mask));
-        real_response(responses.map(|pooled| pooled.peak).fold(0, u16::max).into()).into()
     }
 
     /// The text in each of a record's nodes.

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::graphs::color_range;
 use super::{Class, Share, signed};
 use crate::Result;
 use crate::explain::Explanation;
@@ -34,8 +35,8 @@ pub struct Card {
     pub rank: Rank,
     pub mask: MaskSummary,
     pub graphs: usize,
-    /// The highest response of any node.
-    pub peak: f64,
+    /// The ends of the examples' color scale.
+    pub range: [f64; 2],
     pub by_class: Vec<ClassBar>,
     pub examples: Vec<Example>,
 }
@@ -91,6 +92,7 @@ impl Card {
     fn new(explanation: &Explanation<'_>, influence: &Influence) -> Result<Self> {
         let (mask, data) = (influence.mask, explanation.data);
         let responses = node_responses(explanation.model, data, &influence.examples)?;
+        let range = color_range(responses.iter().flat_map(|masks| &masks[&mask]));
         let examples = influence.examples.iter().zip(responses).zip(1..).map(
             |((&index, responses), number)| {
                 let predicted = explanation.class(explanation.readings[index].outcome.class);
@@ -100,6 +102,7 @@ impl Card {
                         index,
                         mask,
                         &responses[&mask],
+                        range,
                     ),
                     id: data.records[index].id.clone(),
                     truth: explanation
@@ -114,7 +117,7 @@ impl Card {
             rank: Rank::new(explanation, influence),
             mask: explanation.summary.masks[mask].clone(),
             graphs: influence.graphs,
-            peak: explanation.peak(mask),
+            range,
             by_class: class_bars(explanation, mask),
             examples: examples.collect(),
         })

@@ -45,7 +45,7 @@ impl Training {
             ),
             (
                 "jsd-loss",
-                "JSD loss, which keeps the masks apart",
+                "JSD loss, before its weight",
                 &[("training", |epoch| epoch.jsd_loss)],
             ),
         ];

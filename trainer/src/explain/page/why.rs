@@ -1,5 +1,6 @@
 //! The part on one graph's class.
 
+use super::graphs::color_range;
 use super::{Class, Share, signed};
 use crate::Result;
 use crate::explain::Explanation;
@@ -78,6 +79,7 @@ impl Why {
                     index,
                     reason.mask,
                     &responses[&reason.mask],
+                    color_range(responses[&reason.mask].iter()),
                 ),
             });
         Ok(Self {
