@@ -9,7 +9,8 @@ use crate::kernel::{GramOptions, KernelSpec, gram};
 use crate::train::is_skewed;
 use crate::{Error, Result};
 
-/// The values of C among which validation chooses.
+/// The values of C among which validation chooses. The last can cost more than all the rest, so it
+/// is tried only where the one before it wins.
 const COSTS: [f32; 5] = [0.1, 1.0, 10.0, 100.0, 1000.0];
 /// The value for a fold too small to have a validation part.
 const UNCHOSEN_COST: [f32; 1] = [10.0];
@@ -71,29 +72,35 @@ impl<'a> Baseline<'a> {
             classes: &self.classes,
             costs: &counts.iter().map(weight).collect::<Vec<_>>(),
         };
-        let costs: &[f32] = if split.validation.is_empty() {
+        let choose = |costs: &[f32]| {
+            let machines = Svm::fit_path(&problem, costs).into_iter().zip(costs);
+            let on_validation = machines.map(|(svm, &cost)| {
+                let (validation, validation_loss) = self.judge(&svm, &split.validation);
+                (
+                    svm,
+                    Measured {
+                        validation,
+                        validation_loss,
+                        cost: Some(cost),
+                        ..Measured::default()
+                    },
+                )
+            });
+            on_validation
+                .min_by(|a, b| a.1.rank(&b.1, is_skewed))
+                .expect("there are costs")
+        };
+        let usual = &COSTS[..COSTS.len() - 1];
+        let (mut svm, mut best) = choose(if split.validation.is_empty() {
             &UNCHOSEN_COST
         } else {
-            &COSTS
-        };
-        let machines = Svm::fit_path(&problem, costs);
-        let on_validation = machines.iter().zip(costs).map(|(svm, &cost)| {
-            let (validation, validation_loss) = self.judge(svm, &split.validation);
-            (
-                svm,
-                Measured {
-                    validation,
-                    validation_loss,
-                    cost: Some(cost),
-                    ..Measured::default()
-                },
-            )
+            usual
         });
-        let (svm, best) = on_validation
-            .min_by(|a, b| a.1.rank(&b.1, is_skewed))
-            .expect("there are costs");
+        if best.cost.as_ref() == usual.last() {
+            (svm, best) = choose(&COSTS[usual.len() - 1..]);
+        }
         Ok(Measured {
-            test: self.judge(svm, &split.test).0,
+            test: self.judge(&svm, &split.test).0,
             ..best
         })
     }
