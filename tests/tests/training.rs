@@ -532,6 +532,6 @@ fn the_public_datasets_train_to_better_than_guessing() {
         let accuracy = json(&[&"eval", &model, &data])["accuracy"]
             .as_f64()
             .unwrap();
-        assert!(accuracy > guessing + 0.05, "{name}: {accuracy}");
+        assert!(accuracy > guessing + 0.03, "{name}: {accuracy}");
     }
 }

@@ -108,8 +108,12 @@ fn run(
         Command::Verify(args) => verify::run(args, json),
         Command::Embed(args) => embed::run(args, json),
         Command::Gram(args) => gram::run(args, json),
+        Command::Convert(_) | Command::Completions { .. } if json => Err(Error::new(
+            ErrorKind::Usage,
+            "this command has its own output format, and takes no --json",
+        )),
         Command::Convert(args) => convert::run(args),
-        Command::Synth(args) => synth::run(args),
+        Command::Synth(args) => synth::run(args, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gknn", &mut script);

@@ -28,13 +28,13 @@ fn motifs() -> impl TypedValueParser<Value = Motif> {
         .try_map(|name| name.parse())
 }
 
-pub fn run(args: Args) -> gknn_trainer::Result<()> {
+pub fn run(args: Args, json: bool) -> gknn_trainer::Result<()> {
+    let (graphs, folder) = (args.graphs, args.output.display());
     args.motif
-        .write_dataset(args.graphs as usize, args.seed, &args.output)?;
-    crate::note(format_args!(
-        "Wrote {} graphs to {}",
-        args.graphs,
-        args.output.display()
-    ));
+        .write_dataset(graphs as usize, args.seed, &args.output)?;
+    crate::note(format_args!("wrote {graphs} graphs to {folder}"));
+    if json {
+        crate::print(&serde_json::json!({ "graphs": graphs }), json)?;
+    }
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! Choosing the kernels and the teacher's settings, by cross-validating teachers on a sample of
 //! the training graphs. That has ten times the graphs of the validation set to go by.
 
-use gknn_core::internal::MAX_RADIUS;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -15,7 +14,7 @@ use crate::vector::Random;
 const SAMPLE: usize = 1200;
 const FOLDS: usize = 4;
 const POWERS: [u32; 3] = [1, 3, 6];
-const SHARPNESSES: [f32; 5] = [1.5, 2.0, 3.0, 4.0, 6.0];
+const SHARPNESSES: [f32; 4] = [1.5, 2.0, 3.0, 4.0];
 /// A costlier choice must beat the Brier score of a cheaper one by this share.
 const MARGIN: f32 = 0.01;
 
@@ -41,13 +40,14 @@ pub fn choices(options: &TrainOptions) -> Option<Vec<Vec<Source>>> {
             .collect();
         format!("ego-match:radii={},labeled={labeled}", radii.join("/"))
     };
-    let far = options.radius.unwrap_or(2).min(MAX_RADIUS.into());
+    let far = options.radius.unwrap_or(2);
     let near = options.radius.unwrap_or(1);
     let mut lists = vec![vec![rooted(far), ego(1, far, false)]];
     if !options.without.contains(&Stage::KernelChoice) {
         let cheaper = [
             vec![rooted(near)],
             vec![rooted(far)],
+            vec![rooted(options.radius.unwrap_or(3))],
             vec![rooted(near), ego(1, near, false)],
             vec![ego(0, far, true)],
         ];

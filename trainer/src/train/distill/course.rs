@@ -5,15 +5,14 @@ use rand::seq::SliceRandom;
 use super::lessons::Lessons;
 use super::prune::Pruner;
 use super::refine::Refinement;
-use super::student::{Restraint, Student};
+use super::student::{Regimen, Student};
 use crate::Result;
 use crate::train::judge::{calibrate, judge};
 use crate::train::{Epoch, History, Monitor, Trained};
 use crate::vector::Random;
 
 const BATCH: usize = 256;
-/// The learning rate, which falls to zero in a straight line.
-const RATE: f32 = 0.02;
+
 const PRUNING_STEPS: usize = 10;
 /// The shares of the course after which the first and the last of them come.
 const FIRST_PRUNING: f32 = 0.1;
@@ -27,7 +26,7 @@ pub struct Course<'a> {
     pub lessons: Lessons,
 
     pub validation: Lessons,
-    pub restraint: Restraint,
+    pub regimen: Regimen,
 
     pub epochs: usize,
     pub patience: usize,
@@ -69,12 +68,12 @@ impl Course<'_> {
             order.shuffle(random);
             let (mut loss, mut seen, mut jsd_loss) = (0.0, 0, None);
             for batch in order.chunks(batch) {
-                let rate = RATE * (1.0 - step as f32 / steps as f32);
+                let rate = self.regimen.rate * (1.0 - step as f32 / steps as f32);
                 loss += student.study(
                     lessons.as_ref().unwrap_or(&self.lessons),
                     batch,
                     rate,
-                    self.restraint,
+                    self.regimen,
                     random,
                 );
                 (step, seen, interrupted) = (step + 1, seen + batch.len(), monitor.interrupted());

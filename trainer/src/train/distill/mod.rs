@@ -32,7 +32,7 @@ use course::Course;
 use lessons::Lessons;
 use prune::Pruner;
 use refine::Refinement;
-use student::{Restraint, Student};
+use student::{Regimen, Student};
 use synthetic::Generator;
 use teacher::{Desk, Teacher};
 
@@ -136,10 +136,10 @@ pub fn train(
         pruner: &pruner,
         refinement,
         validation: real_lessons(problem, &problem.validation, &validation, &candidates),
-        restraint: if taught {
-            Restraint::TAUGHT
-        } else {
-            Restraint::ALONE
+        regimen: match (taught, hidden) {
+            (false, _) => Regimen::ALONE,
+            (true, ..=16) => Regimen::TAUGHT,
+            (true, _) => Regimen::WIDE,
         },
         epochs: options.epochs.unwrap_or(if taught {
             20

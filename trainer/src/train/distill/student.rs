@@ -11,24 +11,35 @@ use crate::train::judge::Logits;
 use crate::train::mlp::{Input, Mlp, Pass};
 use crate::vector::{Lanes, Random, total, vectorized};
 
-/// How strongly the student is held back.
+/// How fast the student learns, and how strongly it is held back.
 #[derive(Clone, Copy, Debug)]
-pub struct Restraint {
-    pub weight_decay: f32,
+pub struct Regimen {
+    /// The learning rate at the start. It falls to zero in a straight line.
+    pub rate: f32,
+    weight_decay: f32,
     /// The group lasso on each mask's weights.
-    pub lasso: f32,
+    lasso: f32,
     /// The share of a lesson's masks that is hidden.
-    pub dropout: f32,
+    dropout: f32,
 }
 
-impl Restraint {
-    /// The teacher's answers are smooth and many, so little is needed.
+impl Regimen {
+    /// With a teacher, and masks to choose among.
     pub const TAUGHT: Self = Self {
-        weight_decay: 0.015,
-        lasso: 0.005,
+        rate: 0.01,
+        weight_decay: 0.03,
+        lasso: 0.01,
+        dropout: 0.0,
+    };
+    /// With a teacher and few masks, the MLP has a curved function to fit, and needs freedom.
+    pub const WIDE: Self = Self {
+        rate: 0.03,
+        weight_decay: 0.003,
+        lasso: 0.001,
         dropout: 0.0,
     };
     pub const ALONE: Self = Self {
+        rate: 0.01,
         weight_decay: 0.3,
         lasso: 0.01,
         dropout: 0.2,
@@ -99,15 +110,15 @@ impl Student {
         lessons: &Lessons,
         batch: &[u32],
         rate: f32,
-        restraint: Restraint,
+        regimen: Regimen,
         random: &mut Random,
     ) -> f32 {
         let (mut pass, mut inputs, mut loss) = (Pass::default(), Vec::new(), 0.0);
         lessons.warm(batch);
         for lesson in batch.iter().map(|&lesson| lesson as usize) {
             self.inputs(lessons, lesson, &mut inputs);
-            if restraint.dropout > 0.0 {
-                drop_out(&mut inputs, restraint.dropout, random);
+            if regimen.dropout > 0.0 {
+                drop_out(&mut inputs, regimen.dropout, random);
             }
             self.mlp.forward(&inputs, &mut pass);
             let target = lessons.target(lesson);
@@ -121,16 +132,12 @@ impl Student {
             );
         }
         self.adam
-            .step(&mut self.mlp.parameters, rate, restraint.weight_decay);
+            .step(&mut self.mlp.parameters, rate, regimen.weight_decay);
         let (rows, groups) = (
             self.mlp.first_row()..self.mlp.row(self.masks.len()).start,
             self.mlp.groups,
         );
-        shrink(
-            &mut self.mlp.parameters[rows],
-            groups,
-            rate * restraint.lasso,
-        );
+        shrink(&mut self.mlp.parameters[rows], groups, rate * regimen.lasso);
         loss
     }
 

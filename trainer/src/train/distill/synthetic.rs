@@ -55,10 +55,15 @@ impl<'a> Generator<'a> {
     pub fn vary(&self, graph: usize, random: &mut Random) -> LabeledGraph {
         let mut made = LabeledGraph::default();
         let first = self.append_part(graph, &mut made, random);
-        if !random.random_bool(if first.len() <= 2 { 0.8 } else { 0.2 }) {
+        let (parted, nodes_per_change) = if first.len() <= 2 {
+            (0.85, 10)
+        } else {
+            (0.2, 4)
+        };
+        if !random.random_bool(parted) {
             made.labels.clone_from(&self.graphs[graph].labels);
             made.edges.clone_from(&self.graphs[graph].edges);
-            self.perturb(&mut made, random);
+            self.perturb(&mut made, nodes_per_change, random);
         } else if random.random_bool(0.75) {
             let second =
                 self.append_part(random.random_range(0..self.graphs.len()), &mut made, random);
@@ -125,8 +130,8 @@ impl<'a> Generator<'a> {
     }
 
     /// Relabels a few nodes, or drops a few edges.
-    fn perturb(&self, made: &mut LabeledGraph, random: &mut Random) {
-        let most = 1 + made.labels.len() / 5;
+    fn perturb(&self, made: &mut LabeledGraph, nodes_per_change: usize, random: &mut Random) {
+        let most = 1 + made.labels.len() / nodes_per_change;
         for _ in 0..random.random_range(1..=most) {
             if !made.edges.is_empty() && (self.degree_cap.is_some() || random.random()) {
                 made.edges
