@@ -162,10 +162,17 @@ def ablation(lab: Lab) -> str:
 
 
 def frozen(lab: Lab) -> str:
-    learned, fixed = lab.cv("NCI1", PAPER), lab.cv("NCI1", f"{PAPER} --freeze-masks")
-    cells = [*map(markdown.accuracy, (fixed, learned)), markdown.gain(learned, fixed)]
+    fixed = lab.cv("NCI1", f"{PAPER} --freeze-masks")
+    rows = [["Frozen at their random starts", "`--freeze-masks`", markdown.accuracy(fixed), ""]]
+    for masks, option in [
+        ("Edited by the letter of the paper", "--trial-graphs 32"),
+        ("Edited on many graphs", ""),
+    ]:
+        run = lab.cv("NCI1", f"{PAPER} {option}")
+        cells = [markdown.accuracy(run), markdown.gain(run, fixed)]
+        rows.append([masks, f"`{option}`" if option else "None", *cells])
     return section(
-        f"""`gknn cv {PAPER}`, with and without `--freeze-masks`, which leaves the masks
-        at their random starts.""",
-        table(["Dataset", "Frozen", "Learned", "Gain"], [["NCI1", *cells]]),
+        f"""`gknn cv {PAPER}` on NCI1. [Training](training.md#one-departure-how-an-edit-is-judged)
+        says how the two ways of editing differ.""",
+        table(["Masks", "Option", "Accuracy", "Gain"], rows),
     )

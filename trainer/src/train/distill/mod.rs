@@ -40,11 +40,6 @@ use teacher::{Desk, Teacher};
 const FLASH_BYTES: usize = 16 * 1024;
 /// The teacher's cost is quadratic. With more graphs than this, the student learns alone.
 const MOST_TAUGHT_GRAPHS: usize = 6000;
-/// The teacher answers for this many synthetic graphs per training graph, within these bounds, and
-/// for fewer where they would have more than `SYNTHETIC_NODES` nodes in all.
-const SYNTHETIC_PER_GRAPH: usize = 40;
-const SYNTHETIC_GRAPHS: std::ops::RangeInclusive<usize> = 30_000..=120_000;
-const SYNTHETIC_NODES: usize = 4_000_000;
 /// The lessons on which DRD judges edits.
 const JURY: usize = 8000;
 
@@ -95,7 +90,8 @@ pub fn train(
         options.activation.into(),
         &mut random,
     );
-    let taught = !options.without.contains(&Stage::Teacher) && counts.len() <= MOST_TAUGHT_GRAPHS;
+    let can_teach = counts.len() <= MOST_TAUGHT_GRAPHS && problem.class_names.len() <= teacher::MOST_CLASSES;
+    let taught = can_teach && !options.without.contains(&Stage::Teacher);
     if taught {
         let teacher = Teacher::new(
             &catalog,
@@ -141,11 +137,7 @@ pub fn train(
             (true, ..=16) => Regimen::TAUGHT,
             (true, _) => Regimen::WIDE,
         },
-        epochs: options.epochs.unwrap_or(if taught {
-            20
-        } else {
-            (500_000 / lessons.len()).clamp(20, 90)
-        }),
+        epochs: options.epochs.unwrap_or((500_000 / lessons.len()).clamp(20, 90)),
         patience: options.patience.unwrap_or(0),
         lessons,
     };
@@ -179,17 +171,8 @@ fn add_synthetic_lessons(
 ) {
     /// Each block has a random stream of its own, so the number of threads does not matter.
     const BLOCK: usize = 500;
-    let (generator, graphs) = (Generator::new(problem), &problem.training.graphs);
-    let mean_nodes = graphs
-        .iter()
-        .map(|graph| graph.labels.len())
-        .sum::<usize>()
-        .div_ceil(graphs.len());
-    let wanted = (SYNTHETIC_PER_GRAPH * graphs.len())
-        .clamp(*SYNTHETIC_GRAPHS.start(), *SYNTHETIC_GRAPHS.end());
-    let total = wanted
-        .min(SYNTHETIC_NODES / mean_nodes)
-        .min(500 * graphs.len());
+    let generator = Generator::new(problem);
+    let total = generator.count();
     let block = |&first: &usize| {
         let mut random = random(seed, 1000 + first as u64);
         let (mut lessons, mut counter, mut desk) =
@@ -197,8 +180,7 @@ fn add_synthetic_lessons(
         let mut answer = vec![0.0; problem.class_names.len()];
         for number in first..total.min(first + BLOCK) {
             let counts = catalog.count(
-                generator
-                    .vary(number % graphs.len(), &mut random)
+                generator.make(number, &mut random)
                     .subgraph(),
                 &mut counter,
             );

@@ -8,7 +8,22 @@ use crate::input::LabeledGraph;
 use crate::train::problem::Problem;
 use crate::vector::Random;
 
+/// Each training graph is varied this often, or as often as brings the total within `TOTAL`, but
+/// never more than `MOST_PER_GRAPH` times.
+const PER_GRAPH: usize = 40;
+const TOTAL: [usize; 2] = [30_000, 120_000];
+const MOST_PER_GRAPH: usize = 500;
+/// The [`work`] that all variations may take. Each graph has an even share of it.
+const WORK: u64 = 2_000_000_000;
+
+/// In proportion to the time that finding a graph's patterns takes, given its nodes' degrees.
+fn work(degrees: impl Iterator<Item = u32>) -> u64 {
+    degrees.map(|degree| 100 + u64::from(degree).pow(2)).sum()
+}
+
 pub struct Generator<'a> {
+    /// For each graph to be made, the training graph that it varies.
+    originals: Vec<u32>,
     graphs: &'a [LabeledGraph],
     /// For each graph, where each node's neighbors start, and the neighbors.
     adjacency: Vec<(Vec<u32>, Vec<u16>)>,
@@ -36,11 +51,17 @@ impl<'a> Generator<'a> {
                 .map(|node| arcs.partition_point(|arc| usize::from(arc[0]) < node) as u32);
             (starts.collect(), arcs.iter().map(|arc| arc[1]).collect())
         };
-        Self {
-            graphs,
-            adjacency: graphs.iter().map(adjacency).collect(),
-            degree_cap,
-        }
+        let adjacency: Vec<(Vec<u32>, Vec<u16>)> = graphs.iter().map(adjacency).collect();
+        let rounds = (PER_GRAPH * graphs.len()).clamp(TOTAL[0], TOTAL[1]).div_ceil(graphs.len()).min(MOST_PER_GRAPH);
+        let share = WORK / graphs.len() as u64;
+        let quota = |(starts, _): &(Vec<u32>, _)| (share / work(starts.windows(2).map(|pair| pair[1] - pair[0]))) as usize;
+        let originals = adjacency.iter().zip(0..).flat_map(|(lists, graph)| std::iter::repeat_n(graph, quota(lists).min(rounds)));
+        Self { originals: originals.collect(), graphs, adjacency, degree_cap }
+    }
+
+    /// How many graphs there are to make.
+    pub fn count(&self) -> usize {
+        self.originals.len()
     }
 
     fn neighbors(&self, graph: usize, node: u16) -> &[u16] {
@@ -52,7 +73,8 @@ impl<'a> Generator<'a> {
     ///
     /// Parts of graphs are lifelike where the cut is narrow, as in molecules. Where it is wide,
     /// small changes to the whole graph teach more.
-    pub fn vary(&self, graph: usize, random: &mut Random) -> LabeledGraph {
+    pub fn make(&self, number: usize, random: &mut Random) -> LabeledGraph {
+let graph = self.originals[number] as usize;
         let mut made = LabeledGraph::default();
         let first = self.append_part(graph, &mut made, random);
         let (parted, nodes_per_change) = if first.len() <= 2 {
@@ -65,8 +87,8 @@ impl<'a> Generator<'a> {
             made.edges.clone_from(&self.graphs[graph].edges);
             self.perturb(&mut made, nodes_per_change, random);
         } else if random.random_bool(0.75) {
-            let second =
-                self.append_part(random.random_range(0..self.graphs.len()), &mut made, random);
+            let other = self.originals[random.random_range(0..self.count())];
+let second = self.append_part(other as usize, &mut made, random);
             let mut joints: Vec<[u16; 2]> =
                 first.into_iter().zip(second).map(|(a, b)| [a, b]).collect();
             joints.sort_unstable();

@@ -9,11 +9,13 @@ use crate::evaluate::svm::{self, Svm};
 
 use crate::vector::{LANES, Lanes, total, vectorized};
 
+/// There is a machine for each pair of classes, so with more than this there is no teacher.
+pub const MOST_CLASSES: usize = 40;
 /// The SVM's C.
 const COST: f32 = 3.0;
 
 /// The teacher's settings.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Tuning {
     /// The power of the kernel, up to 7. A higher one heeds only the most similar graphs.
     pub power: u32,
