@@ -92,6 +92,29 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// Graphs of the classes 0 and 1 in turn, whose labels and attributes are named by their
+    /// numbers. Each must have a node, and as many attributes per node as the others. For fuzzing.
+    #[doc(hidden)]
+    pub fn numbered(graphs: Vec<Graph>) -> Self {
+        let names = |count: usize| (0..count).map(|number| number.to_string()).collect();
+        let highest = graphs.iter().flat_map(|graph| &graph.labels).max();
+        let width = |graph: &Graph| graph.attributes.len() / graph.labels.len();
+        let record = |(position, graph): (usize, _)| Record {
+            id: (position + 1).to_string(),
+            position,
+            graph,
+            class: Some(position % 2),
+            group: None,
+        };
+        Self {
+            class_names: names(2),
+            label_names: names(highest.map_or(0, |label| usize::from(label.0) + 1)),
+            attribute_names: names(graphs.first().map_or(0, width)),
+            records: graphs.into_iter().enumerate().map(record).collect(),
+            ..Self::default()
+        }
+    }
+
     /// The records, in input order.
     pub fn records(&self) -> &[Record] {
         &self.records
