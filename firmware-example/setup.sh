@@ -69,3 +69,16 @@ need_gknn() {
     export GKNN=${CARGO_TARGET_DIR:-target}/release/gknn
     [[ $GKNN == /* ]] || GKNN=$repository/$GKNN
 }
+
+# Makes a Python environment with the peers and linters, once, and sets PEERS to its programs.
+need_peers() {
+    local requirements=$repository/tests/peers/requirements.txt venv=$repository/target/peers
+    PEERS=$venv/bin
+    cmp -s "$requirements" "$venv/installed.txt" && return
+    need_programs python3:python3
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    echo "Installing with pip, in $venv: $(xargs <"$requirements")" >&2
+    python3 -m venv "$venv"
+    "$PEERS/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$requirements" >&2
+    cp "$requirements" "$venv/installed.txt"
+}

@@ -71,8 +71,10 @@ impl<'a> Adjacency<'a> {
     /// The neighbors of a node; none for a node that the graph lacks.
     #[inline]
     pub fn of(&self, node: usize) -> &'a [u16] {
-        match self.starts.get(node..) {
-            Some(&[start, end, ..]) => self
+        // Node numbers have 16 bits, which spares the compiler a check for overflow.
+        let node = node.min(crate::MAX_NODES);
+        match (self.starts.get(node + 1), self.starts.get(node)) {
+            (Some(&end), Some(&start)) => self
                 .neighbors
                 .get(start as usize..end as usize)
                 .unwrap_or_default(),
@@ -114,6 +116,10 @@ pub struct EgoWalker<'a> {
     positions: &'a mut [u16],
     members: &'a mut [u16],
     edges: &'a mut [[u16; 2]],
+    /// How many members have had their edges listed, in the current walk.
+    visited: usize,
+    found: usize,
+    edge_count: usize,
 }
 
 impl<'a> EgoWalker<'a> {
@@ -132,6 +138,9 @@ impl<'a> EgoWalker<'a> {
             members: arena.take(graph.labels.len())?,
             edges: arena.take(graph.edges.len())?,
             adjacency: Adjacency::new(graph, arena)?,
+            visited: 0,
+            found: 0,
+            edge_count: 0,
         })
     }
 
@@ -149,48 +158,61 @@ impl<'a> EgoWalker<'a> {
         radius: u8,
         mut each: impl FnMut(u8, Ego<'_>) -> Option<()>,
     ) -> Option<Ego<'_>> {
-        let (positions, members, edges) =
-            (&mut *self.positions, &mut *self.members, &mut *self.edges);
-        *positions.get_mut(center)? = 0;
-        *members.first_mut()? = center as u16;
-        let (mut visited, mut found, mut edge_count) = (0, 1, 0);
+        *self.positions.get_mut(center)? = 0;
+        *self.members.first_mut()? = center as u16;
+        (self.visited, self.found, self.edge_count) = (0, 1, 0);
         let mut distance = 0;
         loop {
-            let ring_end = found;
-            while visited < ring_end {
-                for &neighbor in self.adjacency.of(usize::from(*members.get(visited)?)) {
-                    let position = positions.get_mut(usize::from(neighbor))?;
-                    if usize::from(*position) < visited {
-                        *edges.get_mut(edge_count)? = [*position, visited as u16];
-                        edge_count += 1;
-                    } else if distance < radius && *position == OUTSIDE {
-                        *position = found as u16;
-                        *members.get_mut(found)? = neighbor;
-                        found += 1;
-                    }
-                }
-                visited += 1;
+            if distance < radius {
+                self.visit_ring::<true>()?;
+            } else {
+                self.visit_ring::<false>()?;
             }
-            each(
-                distance,
-                Ego {
-                    members: members.get(..visited)?,
-                    edges: edges.get(..edge_count)?,
-                },
-            )?;
+            each(distance, self.visited_part()?)?;
             if distance == radius {
                 break;
             }
             distance += 1;
         }
-        let members = members.get(..found)?;
-        for &member in members {
-            *positions.get_mut(usize::from(member))? = OUTSIDE;
+        for &member in self.members.get(..self.found)? {
+            *self.positions.get_mut(usize::from(member))? = OUTSIDE;
         }
+        self.visited_part()
+    }
+
+    #[inline]
+    fn visited_part(&self) -> Option<Ego<'_>> {
         Some(Ego {
-            members,
-            edges: edges.get(..edge_count)?,
+            members: self.members.get(..self.visited)?,
+            edges: self.edges.get(..self.edge_count)?,
         })
+    }
+
+    /// Lists the edges from the members that were found last to earlier ones and, if `GROW`, finds
+    /// the next ring. It is a function apart so that its loops have all the registers.
+    #[inline(never)]
+    fn visit_ring<const GROW: bool>(&mut self) -> Option<()> {
+        let (adjacency, positions, edges) =
+            (self.adjacency, &mut *self.positions, &mut *self.edges);
+        let members = self.members.get_mut(..positions.len())?;
+        let (mut found, mut edge_count) = (self.found, self.edge_count);
+        let ring = self.visited..found.min(members.len());
+        self.visited = found;
+        for visited in ring {
+            for &neighbor in adjacency.of(usize::from(*members.get(visited)?)) {
+                let position = positions.get_mut(usize::from(neighbor))?;
+                if usize::from(*position) < visited {
+                    *edges.get_mut(edge_count)? = [*position, visited as u16];
+                    edge_count += 1;
+                } else if GROW && *position == OUTSIDE {
+                    *position = found as u16;
+                    *members.get_mut(found)? = neighbor;
+                    found += 1;
+                }
+            }
+        }
+        (self.found, self.edge_count) = (found, edge_count);
+        Some(())
     }
 }
 

@@ -1,7 +1,27 @@
 //! Fixed-point functions. Their rounding is part of the model format.
 
-/// The square root, rounded down. It needs no division, which a Cortex-M0 lacks.
-pub const fn square_root(mut value: u32) -> u32 {
+/// The square root, rounded down.
+pub const fn square_root(value: u32) -> u32 {
+    // The Arm cores without compare-and-swap, such as the Cortex-M0, also lack division.
+    if cfg!(all(target_arch = "arm", not(target_has_atomic = "32"))) {
+        root_by_digits(value)
+    } else {
+        root_by_newton(value)
+    }
+}
+
+/// Starts above the root, and falls until it would rise again.
+const fn root_by_newton(value: u32) -> u32 {
+    let mut root = 1 << (u32::BITS - value.leading_zeros()).div_ceil(2);
+    while let Some(quotient) = value.checked_div(root)
+        && quotient < root
+    {
+        root = (root + quotient) / 2;
+    }
+    root
+}
+
+const fn root_by_digits(mut value: u32) -> u32 {
     let mut root = 0;
     let mut bit = 1 << 30;
     while bit != 0 {
@@ -49,8 +69,13 @@ mod tests {
 
     #[test]
     fn square_root_rounds_down() {
-        for value in (0..70_000).chain((0..=u32::MAX).step_by(65_537)) {
-            assert_eq!(square_root(value), value.isqrt());
+        let around_squares = (1..=0xFFFF).flat_map(|root| [root * root - 1, root * root]);
+        for value in (0..70_000)
+            .chain((0..=u32::MAX).step_by(65_537))
+            .chain(around_squares)
+        {
+            assert_eq!(root_by_digits(value), value.isqrt());
+            assert_eq!(root_by_newton(value), value.isqrt());
         }
     }
 

@@ -4,7 +4,7 @@ _model_end = ORIGIN(MODEL) + LENGTH(MODEL);
 _code_bytes = LOADADDR(.data) + SIZEOF(.data) - ORIGIN(FLASH);
 _ram_origin = ORIGIN(RAM);
 _spare_start = __sheap;
-_spare_end = _stack_start - 2K;
+_spare_end = _stack_start - 3K;
 
 ASSERT(_spare_start <= _spare_end, "the graph does not fit in RAM: lower GKNN_NODES or GKNN_EDGES");
 ASSERT(_model_start >= ORIGIN(MODEL) && _model_start < _model_end,

@@ -4,6 +4,8 @@
 
 pub mod board;
 pub mod memory;
+#[cfg(target_arch = "arm")]
+mod small_routines;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;

@@ -48,12 +48,13 @@ impl KeyTable<'_> {
             return;
         };
         let mut position = usize::from(u16::from_le_bytes(start));
-        while let Some(&stored) = self.keys.as_chunks::<4>().0.get(position) {
-            let stored = u32::from_le_bytes(stored);
-            if stored > key {
+        while let Some(stored) = self.keys.as_chunks::<4>().0.get(position) {
+            // The upper half settles most keys, and some cores read unaligned data byte by byte.
+            let upper = u32::from(u16::from_le_bytes([stored[2], stored[3]]));
+            if upper > key >> 16 {
                 return;
             }
-            if stored == key {
+            if upper == key >> 16 && u16::from_le_bytes([stored[0], stored[1]]) == key as u16 {
                 found(position);
             }
             position += 1;

@@ -30,7 +30,6 @@ pub struct Frame<T> {
 }
 
 /// Sends one frame, byte by byte.
-#[inline(never)]
 pub fn send(sequence: u8, message: &impl Serialize, mut write: impl FnMut(u8)) {
     // This ends whatever noise or text came before.
     write(0);

@@ -5,6 +5,7 @@
 //! position, so a change to any type here needs a new [`VERSION`].
 
 mod frame;
+mod reply;
 
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 //! Postcard knows fields by position, so a change to any type here needs a new format version.
 //! `docs/model-format.md` is the specification.
 
-use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, LoadError};
@@ -119,21 +119,24 @@ impl<'a, T: Deserialize<'a>> Iterator for Sequence<'a, T> {
 }
 
 /// The CRC-32 of zip and PNG, computed with no table to save flash.
-pub(crate) struct Checksum(Digest<'static, u32, NoTable>);
+pub(crate) struct Checksum(u32);
 
 impl Checksum {
     pub fn new() -> Self {
-        static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-        Self(CRC.digest())
+        Self(0)
     }
 
     #[inline(never)]
     pub fn update(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        // A digest that is resumed, not kept, has constant parameters and so far less code.
+        const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+        let mut digest = CRC.digest_with_initial((!self.0).reverse_bits());
+        digest.update(bytes);
+        self.0 = digest.finalize();
     }
 
     pub fn value(&self) -> u32 {
-        self.0.clone().finalize()
+        self.0
     }
 }
 

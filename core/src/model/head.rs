@@ -143,13 +143,25 @@ impl<'a> Forward<'a> {
     }
 
     /// Takes the next masks' pooled responses: counts of matches, then sums of responses.
+    #[inline(never)]
     pub fn feed(&mut self, counts: &[u16], sums: &[u32]) -> Option<()> {
-        for (mask, &count) in counts.iter().enumerate().filter(|(_, count)| **count != 0) {
-            let known_root = COUNT_ROOTS.get(usize::from(count)).map(|&root| root.into());
-            self.add(mask, u32::from(count) << 15, known_root)?;
+        let mut add_count = |mask: usize, count: u16| match count {
+            0 => Some(()),
+            _ => self.add(mask, u32::from(count) << 15),
+        };
+        // Most counts are zero, so they are passed over two at a time.
+        let (pairs, last) = counts.as_chunks::<2>();
+        for (pair, &[first, second]) in pairs.iter().enumerate() {
+            if u32::from(first) | u32::from(second) << 16 != 0 {
+                add_count(2 * pair, first)?;
+                add_count(2 * pair + 1, second)?;
+            }
+        }
+        if let &[count] = last {
+            add_count(2 * pairs.len(), count)?;
         }
         for (mask, &sum) in sums.iter().enumerate().filter(|(_, sum)| **sum != 0) {
-            self.add(counts.len() + mask, sum, None)?;
+            self.add(counts.len() + mask, sum)?;
         }
         self.weights = self
             .weights
@@ -157,21 +169,36 @@ impl<'a> Forward<'a> {
         Some(())
     }
 
-    fn add(&mut self, mask: usize, sum: u32, known_root: Option<u32>) -> Option<()> {
+    #[inline(never)]
+    fn add(&mut self, mask: usize, sum: u32) -> Option<()> {
         // Either way the input has 12 bits.
         let input = match self.head.pooling {
             Pooling::Sum => sum >> (self.node_bits + 3),
             Pooling::RootMean => {
-                known_root
-                    .unwrap_or_else(|| square_root(sum))
-                    .wrapping_mul(self.inverse_root)
-                    >> 16
+                let root = match COUNT_ROOTS.get(sum as usize >> 15) {
+                    Some(&root) if sum.trailing_zeros() >= 15 => root.into(),
+                    _ => square_root(sum),
+                };
+                root.wrapping_mul(self.inverse_root) >> 16
             }
         };
         let input = input.min(4095) as i32;
-        let weights = self.weights.get(mask * self.sums.len()..)?;
-        for (sum, &weight) in self.sums.iter_mut().zip(weights) {
-            *sum += input * i32::from(weight as i8);
+        let weights = self
+            .weights
+            .get(mask * self.sums.len()..)?
+            .get(..self.sums.len())?;
+        let add = |sum: &mut i32, weight: u8| *sum += input * i32::from(weight as i8);
+        // Unrolled here, since a build for size does not do it.
+        let ((sums, last_sums), (weights, last_weights)) =
+            (self.sums.as_chunks_mut(), weights.as_chunks());
+        for ([a, b, c, d], &[e, f, g, h]) in sums.iter_mut().zip(weights) {
+            add(a, e);
+            add(b, f);
+            add(c, g);
+            add(d, h);
+        }
+        for (sum, &weight) in last_sums.iter_mut().zip(last_weights) {
+            add(sum, weight);
         }
         Some(())
     }
@@ -209,7 +236,7 @@ impl<'a> Forward<'a> {
             .enumerate()
         {
             let mut sum = 0;
-            for (unit, &value) in hidden.iter().enumerate() {
+            for (unit, &value) in hidden.iter().enumerate().filter(|(_, value)| **value != 0) {
                 sum += i64::from(value)
                     * i64::from(i16::from_le_bytes(*weights.get(unit * classes + class)?));
             }

@@ -69,7 +69,7 @@ fn main() -> ! {
             (Some(Task::Refuse(refusal)), _) => Reply::Refused(refusal),
             (Some(Task::Classify(graph)), Ok(model)) => classify(model, graph, scratch),
         };
-        link::send(frame.sequence, &reply, board::write);
+        reply.send(frame.sequence, board::write);
     }
 }
 
@@ -103,6 +103,7 @@ fn load(spare_ram: &'static mut [u32], buffers: &mut Buffers) -> Result<Model<'s
     Ok(model)
 }
 
+#[inline(never)]
 fn classify<'s>(
     model: &Model<'_>,
     graph: GraphView<'_>,

@@ -26,6 +26,7 @@ pub struct Board {
     partial: Vec<u8>,
     /// How long the board took over its slowest graph.
     slowest: Duration,
+    /// The bytes that came since the last request or sound frame.
     heard_bytes: usize,
     pub(super) resent: usize,
 }
@@ -126,8 +127,10 @@ impl Board {
             self.heard_bytes += taken;
             if end.is_some() || self.partial.len() > MAX_FRAME_BYTES {
                 let frame = link::receive(self.partial.drain(..), Fields::take);
-                if let Some(frame) = frame.filter(|frame| frame.sequence == self.sequence) {
-                    return Ok(frame);
+                match frame {
+                    Some(frame) if frame.sequence == self.sequence => return Ok(frame),
+                    Some(_) => self.heard_bytes = 0,
+                    None => {}
                 }
             }
         }

@@ -1,0 +1,7 @@
+//! Shows the linker cortex-m-rt's script, and the `memory.x` beside this file.
+
+fn main() {
+    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tlink.x");
+    println!("cargo::rerun-if-changed=memory.x");
+}
