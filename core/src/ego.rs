@@ -69,7 +69,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// The neighbors of a node; none for a node that the graph lacks.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, node: usize) -> &'a [u16] {
         // Node numbers have 16 bits, which spares the compiler a check for overflow.
         let node = node.min(crate::MAX_NODES);
@@ -142,6 +142,11 @@ impl<'a> EgoWalker<'a> {
             found: 0,
             edge_count: 0,
         })
+    }
+
+    /// The graph's neighbor lists.
+    pub fn adjacency(&self) -> &Adjacency<'a> {
+        &self.adjacency
     }
 
     /// The ego-net of `center`.

@@ -15,6 +15,9 @@ pub trait Key: Pod + Eq {
     /// Collects keys into a multiset. It commutes, so node order cannot matter.
     fn plus(self, other: Self) -> Self;
 
+    /// The key, [`Key::plus`] itself until it is there `count` times.
+    fn times(self, count: u32) -> Self;
+
     /// Sets a key apart from the multiset that will be added to it.
     fn marked(self) -> Self;
 
@@ -28,10 +31,16 @@ pub trait Key: Pod + Eq {
     }
 }
 
+/// What a 32-bit [`Key::of`] mixes.
+#[inline]
+pub fn unmixed(value: u32) -> u32 {
+    value.wrapping_add(0x9E37_79B9)
+}
+
 impl Key for u32 {
     #[inline]
     fn of(value: u32) -> Self {
-        value.wrapping_add(0x9E37_79B9).mixed()
+        unmixed(value).mixed()
     }
 
     // The finalizer of MurmurHash3.
@@ -45,6 +54,11 @@ impl Key for u32 {
     #[inline]
     fn plus(self, other: Self) -> Self {
         self.wrapping_add(other)
+    }
+
+    #[inline]
+    fn times(self, count: u32) -> Self {
+        self.wrapping_mul(count)
     }
 
     #[inline]
@@ -92,6 +106,11 @@ impl Key for WideKey {
     #[inline]
     fn plus(self, other: Self) -> Self {
         words(wide(self).wrapping_add(wide(other)))
+    }
+
+    #[inline]
+    fn times(self, count: u32) -> Self {
+        words(wide(self).wrapping_mul(count.into()))
     }
 
     #[inline]

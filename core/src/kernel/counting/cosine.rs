@@ -31,8 +31,8 @@ impl<F> CosineBank<'_, F> {
         let &[start, end, ..] = self.starts.as_chunks::<2>().0.get(feature..)? else {
             return None;
         };
-        let [start, end] = [start, end].map(|at| usize::from(u16::from_le_bytes(at)));
-        self.postings.as_chunks().0.get(start..end)
+        let (start, end) = (u16::from_le_bytes(start), u16::from_le_bytes(end));
+        self.postings.as_chunks().0.get(start.into()..end.into())
     }
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Cosine<F>(PhantomData<F>);
 
 impl<F: Features> Cosine<F> {
     #[inline(never)]
-    fn read<'a>(bank: &Bank<'a>) -> Option<CosineBank<'a, F>> {
+    pub(super) fn read<'a>(bank: &Bank<'a>) -> Option<CosineBank<'a, F>> {
         postcard::from_bytes(bank.data).ok()
     }
 }
@@ -90,20 +90,14 @@ impl<F: Features> Kernel for Cosine<F> {
         let mut latest = Latest::new(size.nodes, &mut arena)?;
         let dots = arena.take::<u32>(bank.masks)?;
         let mut tally = Tally::new(stored.features.tallied(ego_size::<F>(size)), &mut arena)?;
-        let (mut scale, mut reciprocal) = (0, 0);
+        let mut scaling = Scaling::default();
         for node in 0..size.nodes {
             let ego = ego_for::<F>(&mut walker, node, bank.radius)?;
             if latest.replace(ego.members)? {
                 let ego = ego.labeled(graph.labels, labels)?;
-                let squared_norm = stored.multiply(ego, arena.rest(), &mut tally, dots)?;
-                // Scale the norm to 16 bits, so that one reciprocal serves every mask.
-                scale = (squared_norm | 1).leading_zeros() / 2;
-                reciprocal = (1u32 << 31)
-                    .checked_div(square_root(squared_norm << (2 * scale)))
-                    .unwrap_or(0);
+                scaling = Scaling::new(stored.multiply(ego, arena.rest(), &mut tally, dots)?);
             }
-            let cosine = |dot: &u32| (((dot << scale) >> 16) * reciprocal) >> 15;
-            responses.row(node, dots.iter().map(cosine));
+            responses.row(node, dots.iter().map(|&dot| scaling.cosine(dot)));
         }
         Some(())
     }
@@ -164,7 +158,7 @@ impl<F: Features> CosineBank<'_, F> {
 
     /// Adds a feature to the dot products, and tells whether any mask has it.
     #[inline]
-    fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
+    pub(super) fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
         let mut found = false;
         self.table.find(key, |feature| {
             found = true;
@@ -175,6 +169,30 @@ impl<F: Features> CosineBank<'_, F> {
             }
         });
         found
+    }
+}
+
+/// Divides dot products by an ego-net's norm.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scaling {
+    shift: u32,
+    reciprocal: u32,
+}
+
+impl Scaling {
+    /// Scales the norm to 16 bits, so that one reciprocal serves every mask.
+    pub fn new(squared_norm: u32) -> Self {
+        let shift = (squared_norm | 1).leading_zeros() / 2;
+        let norm = square_root(squared_norm << (2 * shift));
+        Self {
+            shift,
+            reciprocal: (1u32 << 31).checked_div(norm).unwrap_or(0),
+        }
+    }
+
+    #[inline]
+    pub fn cosine(self, dot: u32) -> u32 {
+        (((dot << self.shift) >> 16) * self.reciprocal) >> 15
     }
 }
 

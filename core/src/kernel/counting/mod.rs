@@ -10,6 +10,7 @@ mod propagation;
 mod pyramid;
 mod random_walk;
 mod shortest_path;
+mod small_wl;
 mod tally;
 mod width;
 mod wl;
@@ -35,7 +36,7 @@ use cosine::Cosine;
 
 pub(super) const PLUGINS: &[Plugin] = &[
     #[cfg(feature = "wl")]
-    Plugin::of::<Cosine<Wl>>(2),
+    Plugin::of::<small_wl::SmallWl>(2),
     #[cfg(feature = "wl-oa")]
     Plugin::of::<Cosine<WlAssignment>>(3),
     #[cfg(feature = "wl-edge")]

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Patterns;
+use super::{Patterns, ego_tree};
 use crate::arena::{Arena, Bytes, bytes_of};
 use crate::ego::{EgoWalker, Size, Subgraph};
 use crate::kernel::key::{Key, gather};
@@ -25,7 +25,7 @@ impl Patterns for EgoMatch {
     }
 
     fn work_bytes<K: Key>(&self, size: Size) -> Bytes {
-        EgoWalker::bytes(size) + bytes_of::<[K; 3]>(size.nodes)
+        EgoWalker::bytes(size) + bytes_of::<[K; 3]>(size.nodes) + bytes_of::<u16>(size.nodes)
     }
 
     fn visit<K: Key>(
@@ -40,7 +40,20 @@ impl Patterns for EgoMatch {
         let first = arena.take::<K>(nodes)?;
         let second = arena.take::<K>(nodes)?;
         let largest = self.radii.checked_ilog2()? as u8;
+        let stamps = arena.take::<u16>(nodes)?;
+        stamps.fill(u16::MAX);
+        let tries_trees = !self.labeled && self.radii & !ego_tree::RADII == 0;
         for center in 0..nodes {
+            if tries_trees
+                && let Some(keys) = ego_tree::keys(walker.adjacency(), center as u16, stamps)
+            {
+                for (radius, &key) in (1..).zip(&keys) {
+                    if self.radii >> radius & 1 == 1 {
+                        each(center, radius, key);
+                    }
+                }
+                continue;
+            }
             let mut inner = 0;
             walker.nested(center, largest, |radius, ego| {
                 let initial = initial.get_mut(..ego.members.len())?;

@@ -5,6 +5,8 @@
 
 #[cfg(feature = "ego-match")]
 mod ego_match;
+#[cfg(feature = "ego-match")]
+mod ego_tree;
 #[cfg(feature = "rooted-wl")]
 mod rooted_wl;
 
