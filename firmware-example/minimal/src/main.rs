@@ -9,6 +9,7 @@ mod model; // from `gknn export --format rust`
 
 use core::fmt::Display;
 
+use cortex_m as _; // the critical sections that printing needs
 use cortex_m_semihosting::{debug, hprintln};
 use gknn_core::{Graph, GraphError, Label, Model};
 use model::*;
