@@ -15,6 +15,6 @@ foreach(program classify checks)
     if(CMAKE_CROSSCOMPILING)
         target_sources(${program} PRIVATE startup.c)
         target_link_options(${program} PRIVATE --specs=rdimon.specs
-            LINKER:--gc-sections,--undefined=vectors,--section-start=.vectors=0)
+            LINKER:-z,noexecstack,--gc-sections,--undefined=vectors,--section-start=.vectors=0)
     endif()
 endforeach()

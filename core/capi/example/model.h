@@ -17,7 +17,7 @@
 #define MODEL_FINGERPRINT UINT32_C(0x641A9097)
 
 // This much scratch is enough for every graph within these numbers of nodes and edges.
-#define MODEL_SCRATCH_BYTES 539
+#define MODEL_SCRATCH_BYTES 571
 #define MODEL_MAX_NODES 16
 #define MODEL_MAX_EDGES 16
 

@@ -10,7 +10,7 @@ pub const MODEL_FINGERPRINT: u32 = 0x641A9097;
 
 // This much scratch is enough for every graph within these numbers of nodes and edges.
 #[allow(dead_code, missing_docs)]
-pub const MODEL_SCRATCH_BYTES: usize = 539;
+pub const MODEL_SCRATCH_BYTES: usize = 571;
 #[allow(dead_code, missing_docs)]
 pub const MODEL_MAX_NODES: usize = 16;
 #[allow(dead_code, missing_docs)]
