@@ -96,3 +96,13 @@ pub fn fail(status: i32, arguments: Arguments) -> String {
     assert_eq!(output.status.code(), Some(status), "{message}");
     message
 }
+
+/// Trains a model into `folder`, with options as they are typed.
+pub fn train(data: &Path, folder: &Path, options: &str) -> PathBuf {
+    let model = folder.join("a model, trained.gknn");
+    let options: Vec<&str> = options.split_whitespace().collect();
+    let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"train", &data, &"-o", &model];
+    arguments.extend(options.iter().map(|option| option as &dyn AsRef<_>));
+    succeed(&arguments);
+    model
+}

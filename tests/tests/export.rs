@@ -262,7 +262,7 @@ fn bad_options_are_named_and_nothing_is_overwritten() {
     );
     assert!(
         fail(2, &[&"export", &model, &"--format", &"c", &"-o", &model])
-            .contains("the model itself")
+            .contains("uses this file already")
     );
     assert_eq!(fs::read(output).unwrap(), b"old");
     assert_eq!(fs::read(model).unwrap(), fs::read(example_model()).unwrap());

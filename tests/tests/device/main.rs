@@ -3,12 +3,11 @@
 mod costs;
 mod serial;
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gknn_tests::{json, program, root, shared, succeed};
+use gknn_tests::{json, program, root, shared, train};
 use gknn_trainer::kernel::KernelSpec;
 use gknn_trainer::model::Model;
 use gknn_trainer::train::TrainOptions;
@@ -58,15 +57,6 @@ fn agreed(output: Output, graphs: u64) -> Value {
         [graphs, 0, 0].map(Some)
     );
     report
-}
-
-fn train(data: &Path, folder: &Path, options: &str) -> PathBuf {
-    let model = folder.join("a model, trained.gknn");
-    let options: Vec<&str> = options.split_whitespace().collect();
-    let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"train", &data, &"-o", &model];
-    arguments.extend(options.iter().map(|option| option as &dyn AsRef<_>));
-    succeed(&arguments);
-    model
 }
 
 fn example_model() -> PathBuf {

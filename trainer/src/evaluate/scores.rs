@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::ranking;
 use super::verdicts::{Verdicts, mean};
 use crate::data::{Dataset, same_name};
+use crate::explain::UnknownLabels;
 use crate::model::{Model, Outcome};
 use crate::{Error, Result};
 
@@ -76,16 +77,10 @@ pub fn score(
             ));
         }
     }
-    let nodes: usize = outcomes.iter().map(|outcome| outcome.unknown_labels).sum();
-    if nodes > 0 {
-        let graphs = outcomes
-            .iter()
-            .filter(|outcome| outcome.unknown_labels > 0)
-            .count();
-        warn(&format!(
-            "{graphs} of {} graphs have node labels that the model does not know; those nodes ({nodes}) match no mask",
-            outcomes.len()
-        ));
+    let mut unknown = UnknownLabels::new(model);
+    unknown.count(data);
+    if let Some(warning) = unknown.warning() {
+        warn(&warning);
     }
     Ok(scores)
 }

@@ -34,6 +34,7 @@ pub use explanation::Explanation;
 pub use page::Page;
 pub use summary::{ModelSummary, is_model_file};
 pub use table::Table;
+pub(crate) use unknown::UnknownLabels;
 
 use crate::Result;
 use crate::data::Dataset;

@@ -9,7 +9,7 @@ use crate::model::Model;
 /// More names than a warning shows. Keeping them all would let memory grow with the input.
 const KEPT_NAMES: usize = 16;
 
-pub(super) struct UnknownLabels {
+pub(crate) struct UnknownLabels {
     known: BTreeSet<String>,
     names: BTreeSet<String>,
     nodes: usize,

@@ -4,12 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 use gknn_trainer::Result;
-use gknn_trainer::data::Dataset;
 use gknn_trainer::evaluate::{Classifier, Folds, Shard};
 
-use crate::data_options::DataOptions;
+use crate::data_options::{DataOptions, read_classified};
 use crate::train::experiment_options::ExperimentOptions;
-use crate::train::outputs::output_file;
+use crate::outputs::output_file;
 use crate::train::progress::Console;
 use crate::training_options::TrainingOptions;
 
@@ -71,11 +70,7 @@ pub fn run(args: Args, json: bool) -> Result<()> {
     let folds = args
         .splits
         .map_or(Folds::Stratified(args.folds.into()), Folds::File);
-    let data = Dataset::read(
-        &args.data,
-        &args.choosing.read_options(&args.reading),
-        &mut crate::warn,
-    )?;
+    let data = read_classified(&args.data, &args.choosing.read_options(&args.reading))?;
 
     if let Some(shard) = args.shard {
         let runs = experiment.run_shard(&data, &folds, args.classifier, shard, &Console::new())?;

@@ -1,13 +1,16 @@
 //! The options of every command that reads a dataset.
 
-use gknn_trainer::data::ReadOptions;
+use std::path::Path;
+
+use gknn_trainer::Result;
+use gknn_trainer::data::{Dataset, ReadOptions};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Data options")]
 pub struct DataOptions {
     /// The column, property or graph attribute that holds the class
     #[arg(long, value_name = "NAME")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// The CSV column that holds the SMILES
     #[arg(long, value_name = "NAME")]
     smiles: Option<String>,
@@ -45,4 +48,18 @@ impl DataOptions {
         }
         options
     }
+}
+
+/// Reads the graphs to learn from, and says where their classes came from, which may be a guess.
+pub fn read_classified(path: &Path, options: &ReadOptions) -> Result<Dataset> {
+    let data = Dataset::read(path, options, &mut crate::warn)?;
+    let summary = data.summary();
+    let source = summary.target.map(|name| format!(", from {name:?}"));
+    crate::note(format_args!(
+        "graphs: {}; classes: {}{}",
+        summary.graphs,
+        summary.classes.len(),
+        source.unwrap_or_default()
+    ));
+    Ok(data)
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use gknn_trainer::data::{Classes, Dataset};
 use gknn_trainer::explain::Explanation;
 use gknn_trainer::model::Model;
-use gknn_trainer::{Error, ErrorKind, OutputFile, Result};
+use gknn_trainer::{Error, ErrorKind, Result};
 
 use crate::data_options::DataOptions;
+use crate::outputs::output_file;
 use crate::{note, warn};
 
 #[derive(clap::Args)]
@@ -41,7 +42,8 @@ pub fn run(args: Args, json: bool) -> Result<()> {
             "say what to write: -o report.html, --svg DIR or --json",
         ));
     }
-    let output = args.output.as_ref().map(OutputFile::new).transpose()?;
+    let inputs = [Some(&args.model), Some(&args.data)];
+let output = args.output.as_ref().map(|path| output_file(path, &inputs)).transpose()?;
     let model = Model::read(&args.model)?;
     let options = model
         .read_options(args.options.read_options())

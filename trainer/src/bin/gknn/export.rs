@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use gknn_core::{MAX_EDGES, MAX_NODES};
 use gknn_trainer::deploy::{Export, Format};
 use gknn_trainer::model::Model;
-use gknn_trainer::{Error, ErrorKind, OutputFile, Result};
+use gknn_trainer::Result;
+
+use crate::outputs::output_file;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,16 +46,7 @@ fn number(text: &str) -> Result<u32, ParseIntError> {
 
 pub fn run(args: Args, json: bool) -> Result<()> {
     let model = Model::read(&args.model)?;
-    if args
-        .output
-        .canonicalize()
-        .is_ok_and(|output| args.model.canonicalize().is_ok_and(|model| model == output))
-    {
-        return Err(Error::new(
-            ErrorKind::Usage,
-            "--output names the model itself; choose another file",
-        ));
-    }
+    let output = output_file(&args.output, &[Some(&args.model)])?;
     let mut export = Export::new(args.format);
     if let Some(name) = args.name {
         export = export.name(name);
@@ -70,7 +63,7 @@ pub fn run(args: Args, json: bool) -> Result<()> {
     if let Some(family) = args.family {
         export = export.family(family);
     }
-    OutputFile::new(&args.output)?.write(&export.render(&model)?)?;
+    output.write(&export.render(&model)?)?;
     if json {
         crate::print(
             &serde_json::json!({ "model_bytes": model.bytes().len() }),

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use gknn_trainer::data::{Classes, Dataset};
 use gknn_trainer::kernel::{GramOptions, KernelSpec, gram};
-use gknn_trainer::{OutputFile, Result};
+use gknn_trainer::Result;
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
+use crate::outputs::output_file;
 use crate::training_options::kernel_help;
 
 #[derive(clap::Args)]
@@ -31,37 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    classes: ClassesNeeded,
-    #[command(flatten)]
     options: DataOptions,
-}
-
-/// Adds no option: it notes whether `--target` was given, before [`DataOptions`] takes that.
-struct ClassesNeeded(Classes);
-
-impl clap::FromArgMatches for ClassesNeeded {
-    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
-        let named = matches.contains_id("target");
-        Ok(Self(if named {
-            Classes::Required
-        } else {
-            Classes::Ignored
-        }))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|updated| *self = updated)
-    }
-}
-
-impl clap::Args for ClassesNeeded {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        command
-    }
 }
 
 #[derive(Serialize)]
@@ -75,8 +46,10 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args, json: bool) -> Result<()> {
-    let file = args.output.as_ref().map(OutputFile::new).transpose()?;
-    let reading = args.options.read_options().classes(args.classes.0);
+    let inputs = [Some(&args.data), args.against.as_ref()];
+let file = args.output.as_ref().map(|path| output_file(path, &inputs)).transpose()?;
+let classes = match args.options.target { Some(_) => Classes::Required, None => Classes::Ignored };
+    let reading = args.options.read_options().classes(classes);
     let read = |path: &Path| Dataset::read(path, &reading, &mut crate::warn);
     let data = read(&args.data)?;
     let training = args.against.as_deref().map(read).transpose()?;

@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod gram;
 mod inspect;
+mod outputs;
 mod predict;
 mod synth;
 mod train;

@@ -1,21 +1,19 @@
 //! `gknn train`.
 
 pub mod experiment_options;
-pub mod outputs;
 pub mod progress;
 
 use std::path::PathBuf;
 
 use gknn_trainer::Result;
-use gknn_trainer::data::Dataset;
 use gknn_trainer::evaluate::{Classifier, read_validation};
 use gknn_trainer::explain::training_report;
 use gknn_trainer::model::Model;
 
-use crate::data_options::DataOptions;
+use crate::data_options::{DataOptions, read_classified};
+use crate::outputs::output_file;
 use crate::training_options::TrainingOptions;
 use experiment_options::ExperimentOptions;
-use outputs::output_file;
 use progress::Console;
 
 #[derive(clap::Args)]
@@ -70,7 +68,7 @@ pub fn run(args: Args, json: bool) -> Result<()> {
         crate::warn("with --validation nothing is split, so --group has no effect");
     }
 
-    let data = Dataset::read(&args.data, &read_options, &mut crate::warn)?;
+    let data = read_classified(&args.data, &read_options)?;
     let read = |path: &PathBuf| {
         read_validation(path, args.reading.read_options(), &data, &mut crate::warn)
     };
