@@ -21,17 +21,14 @@ const fn root_by_newton(value: u32) -> u32 {
     root
 }
 
-const fn root_by_digits(mut value: u32) -> u32 {
-    let mut root = 0;
-    let mut bit = 1 << 30;
+const fn root_by_digits(value: u32) -> u32 {
+    let (mut root, mut bit) = (0, 1 << 15);
     while bit != 0 {
         let trial = root | bit;
-        root >>= 1;
-        if value >= trial {
-            value -= trial;
-            root |= bit;
+        if trial * trial <= value {
+            root = trial;
         }
-        bit >>= 2;
+        bit >>= 1;
     }
     root
 }

@@ -31,16 +31,10 @@ pub trait Key: Pod + Eq {
     }
 }
 
-/// What a 32-bit [`Key::of`] mixes.
-#[inline]
-pub fn unmixed(value: u32) -> u32 {
-    value.wrapping_add(0x9E37_79B9)
-}
-
 impl Key for u32 {
     #[inline]
     fn of(value: u32) -> Self {
-        unmixed(value).mixed()
+        value.wrapping_add(0x9E37_79B9).mixed()
     }
 
     // The finalizer of MurmurHash3.

@@ -44,18 +44,34 @@ impl KeyTable<'_> {
     /// Calls `found` with each position that holds `key`.
     #[inline]
     pub fn find(&self, key: u32, mut found: impl FnMut(usize)) {
-        let Some(&start) = self.starts.as_chunks::<2>().0.get(self.bucket(key)) else {
-            return;
-        };
-        let mut position = usize::from(u16::from_le_bytes(start));
-        while let Some(stored) = self.keys.as_chunks::<4>().0.get(position) {
+        self.scan(key, |position| {
+            found(position);
+            None
+        });
+    }
+
+    /// The first position that holds `key`.
+    #[inline(always)]
+    pub fn position(&self, key: u32) -> Option<usize> {
+        self.scan(key, Some)
+    }
+
+    #[inline(always)]
+    fn scan(&self, key: u32, mut found: impl FnMut(usize) -> Option<usize>) -> Option<usize> {
+        let start = self.starts.as_chunks::<2>().0.get(self.bucket(key))?;
+        let mut position = usize::from(u16::from_le_bytes(*start));
+        loop {
+            let stored = self.keys.as_chunks::<4>().0.get(position)?;
             // The upper half settles most keys, and some cores read unaligned data byte by byte.
             let upper = u32::from(u16::from_le_bytes([stored[2], stored[3]]));
             if upper > key >> 16 {
-                return;
+                return None;
             }
-            if upper == key >> 16 && u16::from_le_bytes([stored[0], stored[1]]) == key as u16 {
-                found(position);
+            if upper == key >> 16
+                && u16::from_le_bytes([stored[0], stored[1]]) == key as u16
+                && let Some(last) = found(position)
+            {
+                return Some(last);
             }
             position += 1;
         }

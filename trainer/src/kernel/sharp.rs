@@ -233,7 +233,7 @@ impl<P: Rooted> Compare for Sharp<P> {
         keyed.sort_unstable();
         let (keys, order): (Vec<u32>, Vec<usize>) = keyed.into_iter().unzip();
         let levels: Vec<u8> = masks.iter().map(|mask| mask.level).collect();
-        let table = OwnedKeyTable::new(&keys);
+        let table = OwnedKeyTable::compact(&keys);
         let bank = SharpBank {
             patterns: self.0.narrowed(&levels),
             table: table.view(),

@@ -11,8 +11,17 @@ pub struct OwnedKeyTable {
 
 impl OwnedKeyTable {
     /// A table of up to 65,535 sorted keys, with one to three of them in an average bucket.
-    pub fn new(keys: &[u32]) -> Self {
-        let bits = (keys.len() * 2 / 3).max(2).ilog2() as u8;
+    pub fn compact(keys: &[u32]) -> Self {
+        Self::new(keys, keys.len() * 2 / 3)
+    }
+
+    /// A table with four times the buckets, for keys that are looked up in every ego-net.
+    pub fn roomy(keys: &[u32]) -> Self {
+        Self::new(keys, keys.len() * 8 / 3)
+    }
+
+    fn new(keys: &[u32], most_buckets: usize) -> Self {
+        let bits = most_buckets.clamp(2, 1 << 15).ilog2() as u8;
         let start = |bucket: u32| keys.partition_point(|key| key >> (32 - bits) < bucket) as u16;
         Self {
             bits,

@@ -158,7 +158,7 @@ impl<F: Features> CosineBank<'_, F> {
 
     /// Adds a feature to the dot products, and tells whether any mask has it.
     #[inline]
-    pub(super) fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
+    fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
         let mut found = false;
         self.table.find(key, |feature| {
             found = true;

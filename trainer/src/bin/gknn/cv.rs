@@ -7,8 +7,8 @@ use gknn_trainer::Result;
 use gknn_trainer::evaluate::{Classifier, Folds, Shard};
 
 use crate::data_options::{DataOptions, read_classified};
-use crate::train::experiment_options::ExperimentOptions;
 use crate::outputs::output_file;
+use crate::train::experiment_options::ExperimentOptions;
 use crate::train::progress::Console;
 use crate::training_options::TrainingOptions;
 

@@ -43,7 +43,11 @@ pub fn run(args: Args, json: bool) -> Result<()> {
         ));
     }
     let inputs = [Some(&args.model), Some(&args.data)];
-let output = args.output.as_ref().map(|path| output_file(path, &inputs)).transpose()?;
+    let output = args
+        .output
+        .as_ref()
+        .map(|path| output_file(path, &inputs))
+        .transpose()?;
     let model = Model::read(&args.model)?;
     let options = model
         .read_options(args.options.read_options())

@@ -4,9 +4,9 @@ use std::num::ParseIntError;
 use std::path::PathBuf;
 
 use gknn_core::{MAX_EDGES, MAX_NODES};
+use gknn_trainer::Result;
 use gknn_trainer::deploy::{Export, Format};
 use gknn_trainer::model::Model;
-use gknn_trainer::Result;
 
 use crate::outputs::output_file;
 

@@ -3,9 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use gknn_trainer::Result;
 use gknn_trainer::data::{Classes, Dataset};
 use gknn_trainer::kernel::{GramOptions, KernelSpec, gram};
-use gknn_trainer::Result;
 use serde::Serialize;
 
 use crate::data_options::DataOptions;
@@ -47,8 +47,15 @@ struct Report<'a> {
 
 pub fn run(args: Args, json: bool) -> Result<()> {
     let inputs = [Some(&args.data), args.against.as_ref()];
-let file = args.output.as_ref().map(|path| output_file(path, &inputs)).transpose()?;
-let classes = match args.options.target { Some(_) => Classes::Required, None => Classes::Ignored };
+    let file = args
+        .output
+        .as_ref()
+        .map(|path| output_file(path, &inputs))
+        .transpose()?;
+    let classes = match args.options.target {
+        Some(_) => Classes::Required,
+        None => Classes::Ignored,
+    };
     let reading = args.options.read_options().classes(classes);
     let read = |path: &Path| Dataset::read(path, &reading, &mut crate::warn);
     let data = read(&args.data)?;

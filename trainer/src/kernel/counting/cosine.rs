@@ -158,7 +158,7 @@ impl<F: Counted> Compare for Cosine<F> {
             })?;
             starts.extend(end.to_le_bytes());
         }
-        let table = OwnedKeyTable::new(&by_key.into_keys().collect::<Vec<u32>>());
+        let table = OwnedKeyTable::roomy(&by_key.into_keys().collect::<Vec<u32>>());
         let bank = CosineBank {
             features: self.features,
             table: table.view(),

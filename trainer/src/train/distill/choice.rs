@@ -89,7 +89,10 @@ fn sample(problem: &Problem, random: &mut Random) -> Vec<usize> {
 /// The best of `choices`, which are not none, with its teacher's settings.
 pub fn choose(
     problem: &Problem,
-    mut choices: Vec<Vec<Source>>, most_nodes: usize, random: &mut Random) -> (Vec<Source>, Tuning) {
+    mut choices: Vec<Vec<Source>>,
+    most_nodes: usize,
+    random: &mut Random,
+) -> (Vec<Source>, Tuning) {
     if problem.class_names.len() > teacher::MOST_CLASSES {
         // Nothing can judge, so pruning gets the widest choice.
         choices.sort_by_key(Vec::len);

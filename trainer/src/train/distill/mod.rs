@@ -90,7 +90,8 @@ pub fn train(
         options.activation.into(),
         &mut random,
     );
-    let can_teach = counts.len() <= MOST_TAUGHT_GRAPHS && problem.class_names.len() <= teacher::MOST_CLASSES;
+    let can_teach =
+        counts.len() <= MOST_TAUGHT_GRAPHS && problem.class_names.len() <= teacher::MOST_CLASSES;
     let taught = can_teach && !options.without.contains(&Stage::Teacher);
     if taught {
         let teacher = Teacher::new(
@@ -137,7 +138,9 @@ pub fn train(
             (true, ..=16) => Regimen::TAUGHT,
             (true, _) => Regimen::WIDE,
         },
-        epochs: options.epochs.unwrap_or((500_000 / lessons.len()).clamp(20, 90)),
+        epochs: options
+            .epochs
+            .unwrap_or((500_000 / lessons.len()).clamp(20, 90)),
         patience: options.patience.unwrap_or(0),
         lessons,
     };
@@ -179,11 +182,8 @@ fn add_synthetic_lessons(
             (Lessons::default(), Counter::default(), Desk::default());
         let mut answer = vec![0.0; problem.class_names.len()];
         for number in first..total.min(first + BLOCK) {
-            let counts = catalog.count(
-                generator.make(number, &mut random)
-                    .subgraph(),
-                &mut counter,
-            );
+            let counts =
+                catalog.count(generator.make(number, &mut random).subgraph(), &mut counter);
             teacher.answer(&counts, &mut desk, &mut answer);
             lessons.push(&counts, candidates, &answer);
         }

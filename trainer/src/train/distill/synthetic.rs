@@ -52,11 +52,24 @@ impl<'a> Generator<'a> {
             (starts.collect(), arcs.iter().map(|arc| arc[1]).collect())
         };
         let adjacency: Vec<(Vec<u32>, Vec<u16>)> = graphs.iter().map(adjacency).collect();
-        let rounds = (PER_GRAPH * graphs.len()).clamp(TOTAL[0], TOTAL[1]).div_ceil(graphs.len()).min(MOST_PER_GRAPH);
+        let rounds = (PER_GRAPH * graphs.len())
+            .clamp(TOTAL[0], TOTAL[1])
+            .div_ceil(graphs.len())
+            .min(MOST_PER_GRAPH);
         let share = WORK / graphs.len() as u64;
-        let quota = |(starts, _): &(Vec<u32>, _)| (share / work(starts.windows(2).map(|pair| pair[1] - pair[0]))) as usize;
-        let originals = adjacency.iter().zip(0..).flat_map(|(lists, graph)| std::iter::repeat_n(graph, quota(lists).min(rounds)));
-        Self { originals: originals.collect(), graphs, adjacency, degree_cap }
+        let quota = |(starts, _): &(Vec<u32>, _)| {
+            (share / work(starts.windows(2).map(|pair| pair[1] - pair[0]))) as usize
+        };
+        let originals = adjacency
+            .iter()
+            .zip(0..)
+            .flat_map(|(lists, graph)| std::iter::repeat_n(graph, quota(lists).min(rounds)));
+        Self {
+            originals: originals.collect(),
+            graphs,
+            adjacency,
+            degree_cap,
+        }
     }
 
     /// How many graphs there are to make.
@@ -74,7 +87,7 @@ impl<'a> Generator<'a> {
     /// Parts of graphs are lifelike where the cut is narrow, as in molecules. Where it is wide,
     /// small changes to the whole graph teach more.
     pub fn make(&self, number: usize, random: &mut Random) -> LabeledGraph {
-let graph = self.originals[number] as usize;
+        let graph = self.originals[number] as usize;
         let mut made = LabeledGraph::default();
         let first = self.append_part(graph, &mut made, random);
         let (parted, nodes_per_change) = if first.len() <= 2 {
@@ -88,7 +101,7 @@ let graph = self.originals[number] as usize;
             self.perturb(&mut made, nodes_per_change, random);
         } else if random.random_bool(0.75) {
             let other = self.originals[random.random_range(0..self.count())];
-let second = self.append_part(other as usize, &mut made, random);
+            let second = self.append_part(other as usize, &mut made, random);
             let mut joints: Vec<[u16; 2]> =
                 first.into_iter().zip(second).map(|(a, b)| [a, b]).collect();
             joints.sort_unstable();
