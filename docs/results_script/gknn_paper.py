@@ -163,7 +163,14 @@ def ablation(lab: Lab) -> str:
 
 def frozen(lab: Lab) -> str:
     fixed = lab.cv("NCI1", f"{PAPER} --freeze-masks")
-    rows = [["Frozen at their random starts", "`--freeze-masks`", markdown.accuracy(fixed), ""]]
+    rows = [
+        [
+            "Frozen at their random starts",
+            "`--freeze-masks`",
+            markdown.accuracy(fixed),
+            "",
+        ]
+    ]
     for masks, option in [
         ("Edited by the letter of the paper", "--trial-graphs 32"),
         ("Edited on many graphs", ""),

@@ -48,7 +48,8 @@ pub fn check(input: &[u8]) {
     let graph = GraphView::from_sorted(&labels, given.edges()).unwrap();
     let graph = graph.with_attributes(given.attributes()).unwrap();
     let mut responses = vec![vec![0.0; labels.len()]; core.mask_count()];
-    let scratch = &mut vec![0; core.scratch_bytes(labels.len(), graph.edges().len())];
+    let spare_bytes = choices.pick(&[8192, 0]);
+    let scratch = &mut vec![0; core.scratch_bytes(labels.len(), graph.edges().len()) + spare_bytes];
     let run = core.classify_with_responses(graph, scratch, |node, mask, response| {
         responses[mask][usize::from(node.0)] = f64::from(response) / f64::from(RESPONSE_ONE);
     });

@@ -75,7 +75,9 @@ fn check_graph(model: &Model, graph: GraphView, choices: &mut Choices) {
     assert!((outcome.probabilities.iter().sum::<f32>() - 1.0).abs() < 0.001);
 
     let offset = 1 + choices.below(15);
-    let mut dirty = vec![!choices.byte(); offset + needed_bytes];
+    // With room to spare, `wl` takes a quicker way to the same result.
+    let spare_bytes = choices.pick(&[0, 8192]);
+    let mut dirty = vec![!choices.byte(); offset + needed_bytes + spare_bytes];
     let mut seen = vec![false; nodes * model.mask_count()];
     let again =
         model.classify_with_responses(graph, &mut dirty[offset..], |node, mask, response| {

@@ -55,7 +55,9 @@ def check(folder: Path, sizes: list[int], kernels: list[str]) -> None:
     splits.write_text(json.dumps(folds))
 
     matrices = (gknn("gram", data, "--kernel", spec, "--normalize") for spec in kernels)
-    gram = sum(np.loadtxt(io.StringIO(text), delimiter=",") for text in matrices)
+    gram = np.sum(
+        [np.loadtxt(io.StringIO(text), delimiter=",") for text in matrices], 0
+    )
     options = [f"--kernel={spec}" for spec in kernels]
     options += [f"--splits={splits}", f"--predictions={predictions}", "--json"]
     result = json.loads(gknn("cv", data, "--classifier=svm", *options))

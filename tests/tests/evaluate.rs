@@ -121,7 +121,7 @@ fn train_reports_what_eval_finds_in_the_saved_model() {
     let strange = molecules(&folder, "strange.csv", &[("7", "O", 5), ("new", "P", 3)]);
     let message = warnings(&[&"eval", &model, &strange]);
     assert!(
-        message.contains("lacks class `new`") && message.contains("3 of 8 graphs"),
+        message.contains("lacks class `new`") && message.contains("15 nodes in 3 graphs"),
         "{message}"
     );
     assert_eq!(json(&[&"eval", &model, &strange])["recall"]["new"], 0.0);

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gknn_tests::{json, program, root, shared, train};
+use gknn_tests::{json, program, root, shared, succeed, train};
 use gknn_trainer::kernel::KernelSpec;
 use gknn_trainer::model::Model;
 use gknn_trainer::train::TrainOptions;
@@ -100,7 +100,11 @@ fn the_paper_preset_agrees_with_one_layer_and_with_three() {
 }
 
 /// The models that the micro:bit's 16 KB cannot hold at full capacity, as `docs/deployment.md` says.
-const TOO_LARGE_FOR_THE_M0: [&str; 0] = [];
+const TOO_LARGE_FOR_THE_M0: [&str; 3] = [
+    "--kernel pyramid",
+    "--kernel mlg",
+    "--kernel wl --kernel mlg",
+];
 
 #[test]
 fn every_kernel_agrees_on_every_board_that_holds_it() {
@@ -108,6 +112,13 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
         return;
     };
     let folder = tempfile::tempdir().unwrap();
+    let sample = folder.path().join("sample.jsonl");
+    let lines = succeed(&[&"convert", &data]);
+    fs::write(
+        &sample,
+        String::from_iter(lines.split_inclusive('\n').step_by(20)),
+    )
+    .unwrap();
     let trainable =
         |spec: &KernelSpec| TrainOptions::default().kernel(spec.clone()).check().is_ok();
     let kernels = KernelSpec::all()
@@ -122,13 +133,18 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
             &format!("--preset paper --epochs 2 --masks 4 --radius 2 {options}"),
         );
         for board in BOARDS {
-            let mut output = try_run(board, &model, &data, &[EVERY_FEATURE]);
+            // Without an FPU, these take tens of millions of instructions per graph.
+            let (data, graphs) = match board != "m4" && options.contains("mlg") {
+                true => (&sample, 10),
+                false => (&data, 188),
+            };
+            let mut output = try_run(board, &model, data, &[EVERY_FEATURE]);
             if board == "m0" && String::from_utf8_lossy(&output.stderr).contains("needs more RAM") {
                 too_large.push(options.clone());
                 output = try_run(
                     board,
                     &model,
-                    &data,
+                    data,
                     &[EVERY_FEATURE, ("GKNN_NODES", "28"), ("GKNN_EDGES", "33")],
                 );
             }
@@ -136,7 +152,7 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
                 "{board} {options}: {}",
                 String::from_utf8_lossy(&output.stdout).trim()
             );
-            let report = agreed(output, 188);
+            let report = agreed(output, graphs);
             assert!(
                 report["stack_bytes"].as_u64().unwrap() < 3072,
                 "the stack has left its region"

@@ -170,7 +170,7 @@ impl Model {
                         &"this model's kernels would pass the limit of 512 MB of scratch on it",
                     ));
                 }
-                scratch.resize(needed.max(scratch.len()), 0);
+                scratch.resize(needed.max(scratch.len()).max(ROOMY_SCRATCH_BYTES), 0);
                 each(&core, &graph, scratch).map_err(|cause| refuse(&cause))
             })
             .collect::<Vec<Result<T>>>()
@@ -198,6 +198,8 @@ impl Model {
     }
 }
 
+/// With this much scratch, `wl` takes its quick way on small graphs.
+const ROOMY_SCRATCH_BYTES: usize = 8192;
 /// The most scratch space that the host gives one graph.
 const MAX_SCRATCH_BYTES: usize = 512 << 20;
 

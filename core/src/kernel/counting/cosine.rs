@@ -159,16 +159,15 @@ impl<F: Features> CosineBank<'_, F> {
     /// Adds a feature to the dot products, and tells whether any mask has it.
     #[inline]
     fn add(&self, key: u32, value: u32, dots: &mut [u32]) -> bool {
-        let mut found = false;
-        self.table.find(key, |feature| {
-            found = true;
-            for &[a, b, c, d] in self.postings_of(feature).unwrap_or_default() {
-                if let Some(dot) = dots.get_mut(usize::from(u16::from_le_bytes([a, b]))) {
-                    *dot = dot.wrapping_add(value.wrapping_mul(u16::from_le_bytes([c, d]).into()));
-                }
+        let Some(feature) = self.table.position(key) else {
+            return false;
+        };
+        for &[a, b, c, d] in self.postings_of(feature).unwrap_or_default() {
+            if let Some(dot) = dots.get_mut(usize::from(u16::from_le_bytes([a, b]))) {
+                *dot = dot.wrapping_add(value.wrapping_mul(u16::from_le_bytes([c, d]).into()));
             }
-        });
-        found
+        }
+        true
     }
 }
 
