@@ -535,3 +535,24 @@ fn the_public_datasets_train_to_better_than_guessing() {
         assert!(accuracy > guessing + 0.03, "{name}: {accuracy}");
     }
 }
+
+#[test]
+fn rounding_for_the_device_costs_at_most_half_a_point_on_nci1() {
+    let Some(path) = shared("data/tu/NCI1") else {
+        return;
+    };
+    let data = Dataset::read(&path, &ReadOptions::default(), &mut |_| {}).unwrap();
+    let (held, rest): (Vec<usize>, Vec<usize>) = (0..4110).partition(|graph| graph % 4 == 0);
+    let (held, mut log) = (data.subset(&held), Log::default());
+    let trained = train(
+        &data.subset(&rest),
+        &held,
+        &TrainOptions::default(),
+        &mut log,
+    );
+    let scores = gknn_trainer::evaluate::score(&trained.unwrap().model, &held, None, &mut |_| {});
+    let unrounded = f64::from(log.epochs.last().unwrap().validation_accuracy);
+    let deployed = scores.unwrap().accuracy;
+    println!("{unrounded} in floats, {deployed} through the core");
+    assert!(unrounded > 0.8 && unrounded - deployed <= 0.005);
+}
