@@ -15,3 +15,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: tests/run
+      - run: tests/package

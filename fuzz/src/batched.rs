@@ -39,7 +39,13 @@ pub fn check(input: &[u8]) {
     let (model, pooled) =
         match pooled_responses(&training, &Dataset::numbered(vec![probe.clone()]), &options) {
             Ok(both) => both,
-            Err(error) => return assert!(error.to_string().contains("--flash"), "{error}"),
+            Err(error) => {
+                let is_limit = |words| error.to_string().contains(words);
+                return assert!(
+                    is_limit("--flash") || is_limit("65,535 features"),
+                    "{error}"
+                );
+            }
         };
 
     let (core, given) = (model.core(), probe.view());

@@ -81,20 +81,33 @@ fn write_hubs(folder: &Path, sizes: impl IntoIterator<Item = (usize, usize)>) ->
     path
 }
 
+/// The graphs to send and their number. The emulated UART is slow, so they are every 20th, unless
+/// `GKNN_EVERY_GRAPH` is set.
+fn sample(data: &Path, folder: &Path) -> (PathBuf, u64) {
+    let step = if std::env::var_os("GKNN_EVERY_GRAPH").is_some() {
+        1
+    } else {
+        20
+    };
+    let lines = succeed(&[&"convert", &data]);
+    let lines = Vec::from_iter(lines.split_inclusive('\n').step_by(step));
+    let path = folder.join("sample.jsonl");
+    fs::write(&path, lines.concat()).unwrap();
+    (path, lines.len() as u64)
+}
+
 #[test]
 fn the_paper_preset_agrees_with_one_layer_and_with_three() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, graphs) in [("MUTAG", 188), ("NCI1", 4110)] {
+    for name in ["MUTAG", "NCI1"] {
         let Some(data) = shared(&format!("data/tu/{name}")) else {
             return;
         };
+        let (sample, graphs) = sample(&data, folder.path());
         for layers in [1, 3] {
-            let model = train(
-                &data,
-                folder.path(),
-                &format!("--preset paper --epochs 3 --layers {layers}"),
-            );
-            agreed(try_run("m4", &model, &data, &[]), graphs);
+            let options = format!("--preset paper --epochs 3 --layers {layers}");
+            let model = train(&data, folder.path(), &options);
+            agreed(try_run("m4", &model, &sample, &[]), graphs);
         }
     }
 }
@@ -112,13 +125,7 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
         return;
     };
     let folder = tempfile::tempdir().unwrap();
-    let sample = folder.path().join("sample.jsonl");
-    let lines = succeed(&[&"convert", &data]);
-    fs::write(
-        &sample,
-        String::from_iter(lines.split_inclusive('\n').step_by(20)),
-    )
-    .unwrap();
+    let (sample, sampled) = sample(&data, folder.path());
     let trainable =
         |spec: &KernelSpec| TrainOptions::default().kernel(spec.clone()).check().is_ok();
     let kernels = KernelSpec::all()
@@ -133,10 +140,9 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
             &format!("--preset paper --epochs 2 --masks 4 --radius 2 {options}"),
         );
         for board in BOARDS {
-            // Without an FPU, these take tens of millions of instructions per graph.
-            let (data, graphs) = match board != "m4" && options.contains("mlg") {
-                true => (&sample, 10),
-                false => (&data, 188),
+            let (data, graphs) = match board {
+                "m4" => (&data, 188),
+                _ => (&sample, sampled),
             };
             let mut output = try_run(board, &model, data, &[EVERY_FEATURE]);
             if board == "m0" && String::from_utf8_lossy(&output.stderr).contains("needs more RAM") {
