@@ -5,9 +5,10 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use gknn_core::Label;
 use gknn_tests::{fail, json, program, shared, succeed};
 use gknn_trainer::data::synth::Motif;
-use gknn_trainer::data::{Classes, Dataset, ReadOptions, read_bytes};
+use gknn_trainer::data::{Classes, Dataset, DatasetBuilder, Graph, ReadOptions, read_bytes};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::json;
@@ -652,4 +653,28 @@ fn the_public_graph_files_have_their_published_sizes() {
     );
     let converted = succeed(&[&"convert", &data.join("tu/Letter-med")]);
     assert_eq!(parse(&converted, options()).records(), letters.records());
+}
+
+#[test]
+fn a_dataset_built_in_code_equals_the_same_graphs_in_a_file() {
+    let graph = |labels: &[u16], edges: &[[u16; 2]]| {
+        Graph::new(labels.iter().copied().map(Label).collect(), edges.to_vec()).unwrap()
+    };
+    let build = |mut builder: DatasetBuilder| {
+        builder.push(graph(&[2, 0, 2], &[[1, 0]]), "-1");
+        builder.push(graph(&[0], &[]), " 7.0");
+        builder.build().map_err(|error| error.to_string())
+    };
+    let named = DatasetBuilder::default().label_names(["10", "unused", "5"]);
+    let built = build(named.clone()).unwrap();
+    assert_eq!(sketch(&built), TOY);
+    assert_eq!(built.label_names(), parse(GIN, options()).label_names());
+    assert_eq!(ids(&built), ["1", "2"]);
+
+    let message = build(DatasetBuilder::default()).unwrap_err();
+    assert!(message.contains("graph 1: label 2"), "{message}");
+    let message = build(named.clone().attribute_names(["x"])).unwrap_err();
+    assert!(message.contains("`attribute_names` has 1"), "{message}");
+    let message = named.build().unwrap_err().to_string();
+    assert!(message.contains("no records"), "{message}");
 }

@@ -9,6 +9,7 @@
 //! # Ok::<(), gknn_trainer::Error>(())
 //! ```
 
+mod builder;
 mod choose;
 mod collect;
 mod dataset;
@@ -29,6 +30,7 @@ mod text;
 mod tu;
 mod write;
 
+pub use builder::DatasetBuilder;
 pub(crate) use dataset::Columns;
 pub use dataset::{Dataset, Graph, Record};
 pub(crate) use names::same_name;
