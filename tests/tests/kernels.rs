@@ -566,6 +566,21 @@ fn ruinous_work_is_refused_with_a_cheaper_option() {
 }
 
 #[test]
+fn values_that_are_written_in_blocks_equal_those_that_are_kept() {
+    let (data, training) = (dataset(&awkward(300)), dataset(&awkward(9)));
+    for spec in specs().filter(|spec| !is_laplacian(spec)) {
+        for options in [normalized(), GramOptions::default().against(&training)] {
+            let matrix = gram(&data, &spec.parse().unwrap(), options).unwrap();
+            let (mut streamed, mut kept) = (Vec::new(), Vec::new());
+            matrix.write_npy(&mut streamed).unwrap();
+            assert_eq!(matrix.rows().len(), 300);
+            matrix.write_npy(&mut kept).unwrap();
+            assert!(streamed == kept, "{spec}");
+        }
+    }
+}
+
+#[test]
 fn the_command_writes_the_same_numbers_in_every_form() {
     let folder = tempfile::tempdir().unwrap();
     let graphs = awkward(70);

@@ -81,7 +81,7 @@ pub fn run(args: Args, json: bool) -> Result<()> {
     if json {
         let report = Report {
             kernel: args.kernel.to_string(),
-            rows: matrix.rows().len(),
+            rows: data.records().len(),
             columns: training.as_ref().unwrap_or(&data).records().len(),
             gram: file.is_none().then(|| matrix.rows().collect()),
         };

@@ -4,6 +4,9 @@ mod memory;
 mod product;
 mod write;
 
+use std::io;
+use std::sync::OnceLock;
+
 use gknn_core::internal::format::Input;
 use rustc_hash::FxHashSet;
 
@@ -14,18 +17,55 @@ use super::KernelSpec;
 use crate::data::Dataset;
 use crate::input::{InputOptions, InputStage, LabeledGraph};
 use crate::{Error, Result};
+use product::Factors;
 
 /// Kernel values, with a row for each graph.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// A counting kernel's are multiplied out on first use. Writing them does not keep them in memory.
+#[derive(Clone, Debug)]
 pub struct Gram {
-    pub(crate) columns: usize,
-    pub(crate) values: Vec<f64>,
+    shape: (usize, usize),
+    values: OnceLock<Vec<f64>>,
+    /// Absent when the values were there from the start.
+    factors: Option<Factors>,
 }
 
 impl Gram {
+    pub(crate) fn new(columns: usize, values: Vec<f64>) -> Self {
+        Self {
+            shape: (values.len() / columns, columns),
+            values: values.into(),
+            factors: None,
+        }
+    }
+
+    fn factored(factors: Factors) -> Self {
+        Self {
+            shape: factors.shape(),
+            values: OnceLock::new(),
+            factors: Some(factors),
+        }
+    }
+
     /// The rows, in the order of the records.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
-        self.values.chunks_exact(self.columns)
+        self.values().chunks_exact(self.shape.1)
+    }
+
+    pub(crate) fn values(&self) -> &[f64] {
+        // Not `get_or_init`: while it waits, this thread may take up a job that comes here too.
+        if let (None, Some(factors)) = (self.values.get(), &self.factors) {
+            let _ = self.values.set(factors.whole());
+        }
+        self.values.get().expect("given, or just computed")
+    }
+
+    /// Gives `each` a few whole rows at a time.
+    fn for_each_block(&self, each: &mut dyn FnMut(&[f64]) -> io::Result<()>) -> io::Result<()> {
+        match (self.values.get(), &self.factors) {
+            (None, Some(factors)) => factors.for_each_block(each),
+            _ => self.values().chunks(64 * self.shape.1).try_for_each(each),
+        }
     }
 }
 

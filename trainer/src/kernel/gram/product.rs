@@ -4,6 +4,8 @@
 //! multiply. Any other has a list of its graphs. Counts are whole numbers, so their products add up
 //! exactly, in any order, while below 2^53; weights and normalization come after that.
 
+use std::io;
+
 use gknn_core::internal::key::WideKey;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -48,42 +50,89 @@ pub fn weighted(
         .map(|columns| Product::new(columns, by_row.next()))
         .collect();
 
-    let row_selves = row_selves.as_ref().unwrap_or(&column_selves);
-    let (columns, symmetric) = (column_selves.len(), request.rows.is_none());
-    let mut values = vec![0.0; row_selves.len() * columns];
-    let bands = values.par_chunks_mut(BAND * columns).enumerate();
-    bands.for_each_init(Vec::new, |term, (number, band)| {
-        let first = number * BAND;
-        // Of a symmetric matrix, only what lies left of the diagonal's end in this band.
-        let width = if symmetric {
-            columns.min(first + BAND)
-        } else {
-            columns
-        };
-        if weights == [1.0] {
-            multiply(&products[0], first, width, band);
-        } else {
-            term.resize(band.len(), 0.0);
-            for (product, weight) in products.iter().zip(weights) {
-                multiply(product, first, width, term);
-                for (sums, terms) in band.chunks_mut(columns).zip(term.chunks(columns)) {
-                    sums.iter_mut()
-                        .zip(&terms[..width])
-                        .for_each(|(sum, term)| *sum += weight * term);
+    Ok(Gram::factored(Factors {
+        products,
+        weights: weights.to_vec(),
+        row_selves: row_selves.unwrap_or_else(|| column_selves.clone()),
+        column_selves,
+        normalize: request.normalize,
+        symmetric: request.rows.is_none(),
+    }))
+}
+
+/// A Gram matrix that is yet to be multiplied out.
+#[derive(Clone, Debug)]
+pub struct Factors {
+    products: Vec<Product>,
+    weights: Vec<f64>,
+    /// Each graph's value with itself.
+    row_selves: Vec<f64>,
+    column_selves: Vec<f64>,
+    normalize: bool,
+    symmetric: bool,
+}
+
+impl Factors {
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.row_selves.len(), self.column_selves.len())
+    }
+
+    /// All the values, row after row.
+    pub fn whole(&self) -> Vec<f64> {
+        let (rows, columns) = self.shape();
+        let mut values = vec![0.0; rows * columns];
+        self.fill(0, self.symmetric, &mut values);
+        if self.symmetric {
+            mirror(&mut values, columns);
+        }
+        values
+    }
+
+    /// Gives `each` the same values a few rows at a time. That takes no advantage of symmetry,
+    /// but is no slower, since fresh memory costs as much as the multiplying.
+    pub fn for_each_block(&self, each: &mut dyn FnMut(&[f64]) -> io::Result<()>) -> io::Result<()> {
+        let ((rows, columns), mut block) = (self.shape(), Vec::new());
+        let height = BAND * rayon::current_num_threads();
+        (0..rows).step_by(height).try_for_each(|first| {
+            block.resize(height.min(rows - first) * columns, 0.0);
+            self.fill(first, false, &mut block);
+            each(&block)
+        })
+    }
+
+    /// Overwrites the rows from `start` on. With `lower`, each band stops where its diagonal does.
+    fn fill(&self, start: usize, lower: bool, values: &mut [f64]) {
+        let columns = self.column_selves.len();
+        let bands = values.par_chunks_mut(BAND * columns).enumerate();
+        bands.for_each_init(Vec::new, |term, (number, band)| {
+            let first = start + number * BAND;
+            let width = if lower {
+                columns.min(first + BAND)
+            } else {
+                columns
+            };
+            if self.weights == [1.0] {
+                multiply(&self.products[0], first, width, band);
+            } else {
+                band.fill(0.0);
+                term.resize(band.len(), 0.0);
+                for (product, weight) in self.products.iter().zip(&self.weights) {
+                    multiply(product, first, width, term);
+                    for (sums, terms) in band.chunks_mut(columns).zip(term.chunks(columns)) {
+                        sums.iter_mut()
+                            .zip(&terms[..width])
+                            .for_each(|(sum, term)| *sum += weight * term);
+                    }
                 }
             }
-        }
-        if request.normalize {
-            for (row, &own) in band.chunks_mut(columns).zip(&row_selves[first..]) {
-                normalize(&mut row[..width], own, &column_selves);
+            if self.normalize {
+                for (row, &own) in band.chunks_mut(columns).zip(&self.row_selves[first..]) {
+                    normalize(&mut row[..width], own, &self.column_selves);
+                }
             }
-        }
-    });
-    drop(products);
-    if symmetric {
-        mirror(&mut values, columns);
+        });
     }
-    Ok(Gram { columns, values })
 }
 
 /// Each group's features of every graph, and each graph's value with itself.
@@ -108,6 +157,7 @@ fn describe(
 type Numbered = Vec<(usize, f64)>;
 
 /// One group of features, ready to multiply.
+#[derive(Clone, Debug)]
 struct Product {
     columns: usize,
     /// Each row's dense features, by their place in a panel, and its other features.
@@ -162,6 +212,8 @@ impl Product {
         }
 
         let split = |mut features: Numbered| {
+            // With one order of summing, the matrix is symmetric even where sums are rounded.
+            features.sort_unstable_by_key(|&(number, _)| number);
             let dense = |&(number, value): &(usize, f64)| Some((places[number]? as usize, value));
             let dense = features.iter().filter_map(dense).collect();
             features.retain(|&(number, _)| places[number].is_none());

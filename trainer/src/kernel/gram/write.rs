@@ -12,10 +12,10 @@ impl Gram {
     /// # Errors
     /// Those of `out`.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        for block in self.values.chunks(64 * self.columns) {
+        self.for_each_block(&mut |block| {
             // A JSON list of numbers is a CSV row in brackets.
             let lists: Vec<_> = block
-                .par_chunks(self.columns)
+                .par_chunks(self.shape.1)
                 .map(serde_json::to_vec)
                 .collect();
             for list in lists {
@@ -24,8 +24,8 @@ impl Gram {
                 list.push(b'\n');
                 out.write_all(&list[1..])?;
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Writes a two-dimensional `float64` array in version 1.0 of NumPy's `.npy` format.
@@ -39,7 +39,7 @@ impl Gram {
         } else {
             '>'
         };
-        let (rows, columns) = (self.rows().len(), self.columns);
+        let (rows, columns) = self.shape;
         let header = format!(
             "{{'descr': '{order}f8', 'fortran_order': False, 'shape': ({rows}, {columns}), }}"
         );
@@ -49,6 +49,6 @@ impl Gram {
         out.write_all(MAGIC_AND_VERSION)?;
         out.write_all(&(width as u16 + 1).to_le_bytes())?;
         writeln!(out, "{header:width$}")?;
-        out.write_all(bytemuck::cast_slice(&self.values))
+        self.for_each_block(&mut |block| out.write_all(bytemuck::cast_slice(block)))
     }
 }

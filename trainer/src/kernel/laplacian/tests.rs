@@ -67,7 +67,7 @@ fn low_rank_mlg_matches_the_reference_with_its_landmarks() {
             landmarks[level].iter().map(class).collect()
         });
         let expected: Vec<Vec<f64>> = from_value(case["gram"].clone()).unwrap();
-        let (found, expected) = (gram.unwrap().values, expected.concat());
+        let (found, expected) = (gram.unwrap().values().to_vec(), expected.concat());
         assert_eq!(found.len(), expected.len());
         let tolerance = file["relative_tolerance"].as_f64().unwrap();
         for (found, expected) in found.iter().zip(expected) {

@@ -57,7 +57,7 @@ pub fn assemble<T: Sync, W: Default>(
             }
         }
     }
-    Gram { columns, values }
+    Gram::new(columns, values)
 }
 
 fn overlaps(request: &Request<'_>, gaussians: &[OwnedGaussian<f64>]) -> Gram {
