@@ -25,7 +25,8 @@ END
     [ "$(id -u)" -eq 0 ] || as_root=(sudo "${as_root[@]}")
     echo "Installing with apt-get: $*" >&2
     # One unreachable source fails the update, and need not stop the install.
-    "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+    [ -n "${apt_is_updated:-}" ] || "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+    apt_is_updated=1
     "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@" >&2 </dev/null
 }
 

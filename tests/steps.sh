@@ -24,8 +24,3 @@ join() {
     trap - EXIT
     return $status
 }
-
-# The Rust targets of the three boards, and those that the C API is link-tested for.
-need_all_targets() {
-    need_targets thumbv7em-none-eabi thumbv8m.main-none-eabi thumbv8m.main-none-eabihf
-}

@@ -11,8 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: tests/run
-      - run: tests/package
+      - run: tests/run ${{ github.event_name == 'push' && '--thorough' || '' }}

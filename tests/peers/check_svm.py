@@ -1,6 +1,8 @@
 """Compares `gknn cv --classifier svm` with scikit-learn, on generated graphs.
 
-Both get the same Gram matrices and folds. Run `cargo build --release` first.
+Usage: python tests/peers/check_svm.py GKNN
+
+Both get the same Gram matrices and folds. GKNN is the program.
 """
 
 import csv
@@ -8,6 +10,7 @@ import io
 import json
 import random
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,13 +19,12 @@ from sklearn import metrics
 from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.svm import SVC
 
-GKNN = Path(__file__).resolve().parents[2] / "target/release/gknn"
 COSTS = [0.1, 1, 10, 100, 1000]
 
 
 def gknn(*arguments: object) -> str:
     done = subprocess.run(
-        [GKNN, *map(str, arguments)], capture_output=True, text=True, check=False
+        [sys.argv[1], *map(str, arguments)], capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -34,13 +34,18 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     None
 }
 
-/// The `gknn` program, built on first use.
+/// The `gknn` program, built on first use with the tests' own profile.
 pub fn program() -> &'static Path {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-        let built = Command::new(env!("CARGO"))
+        let profile = if cfg!(debug_assertions) {
+            "--profile=dev"
+        } else {
+            "--profile=release"
+        };
+        let built = Command::new("cargo")
             .args([
                 "build",
-                "--release",
+                profile,
                 "--workspace",
                 "--bin",
                 "gknn",

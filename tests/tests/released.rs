@@ -1,6 +1,6 @@
 //! Models saved by a release open whole, and score as they did. Their files never change.
 //!
-//! `GKNN_ADD_MODELS=1 cargo test --release --workspace --test released` adds those that the current
+//! `GKNN_ADD_MODELS=1 cargo test --workspace --test released` adds those that the current
 //! format version lacks.
 
 use std::fs;

@@ -1,4 +1,4 @@
-// Made by `GKNN_REWRITE=1 cargo test` in core/capi. Do not edit.
+// Made by core/capi/header. Do not edit.
 //
 // Classifies graphs with a model from `gknn train`. Nothing here allocates or keeps global state.
 //
@@ -160,3 +160,5 @@ size_t gknn_result_unknown_labels(const gknn_result *result);
 #endif  // __cplusplus
 
 #endif  /* GKNN_H */
+
+// Checksum of the sources: 3050755531 15642

@@ -81,19 +81,22 @@ fn write_hubs(folder: &Path, sizes: impl IntoIterator<Item = (usize, usize)>) ->
     path
 }
 
-/// The graphs to send and their number. The emulated UART is slow, so they are every 20th, unless
-/// `GKNN_EVERY_GRAPH` is set.
-fn sample(data: &Path, folder: &Path) -> (PathBuf, u64) {
-    let step = if std::env::var_os("GKNN_EVERY_GRAPH").is_some() {
-        1
-    } else {
-        20
-    };
+fn is_thorough() -> bool {
+    std::env::var_os("GKNN_THOROUGH").is_some()
+}
+
+/// A file of every `step`th graph, and their number.
+fn every(step: usize, data: &Path, folder: &Path) -> (PathBuf, u64) {
     let lines = succeed(&[&"convert", &data]);
     let lines = Vec::from_iter(lines.split_inclusive('\n').step_by(step));
     let path = folder.join("sample.jsonl");
     fs::write(&path, lines.concat()).unwrap();
     (path, lines.len() as u64)
+}
+
+/// The graphs to send, which are few since the emulated UART is slow.
+fn sample(data: &Path, folder: &Path) -> (PathBuf, u64) {
+    every(if is_thorough() { 1 } else { 20 }, data, folder)
 }
 
 #[test]
@@ -125,14 +128,21 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
         return;
     };
     let folder = tempfile::tempdir().unwrap();
-    let (sample, sampled) = sample(&data, folder.path());
+    let (sample, graphs) = sample(&data, folder.path());
     let trainable =
         |spec: &KernelSpec| TrainOptions::default().kernel(spec.clone()).check().is_ok();
     let kernels = KernelSpec::all()
         .into_iter()
         .filter(trainable)
         .map(|spec| format!("--kernel {}", spec.name()));
-    let mut too_large = Vec::new();
+    let check = |output: Output| {
+        let report = agreed(output, graphs);
+        assert!(
+            report["stack_bytes"].as_u64().unwrap() < 3072,
+            "the stack has left its region"
+        );
+    };
+    let (mut too_large, mut put_off) = (Vec::new(), Vec::new());
     for options in kernels.chain(["--layers 2", "--kernel wl --kernel mlg"].map(str::to_owned)) {
         let model = train(
             &data,
@@ -140,32 +150,25 @@ fn every_kernel_agrees_on_every_board_that_holds_it() {
             &format!("--preset paper --epochs 2 --masks 4 --radius 2 {options}"),
         );
         for board in BOARDS {
-            let (data, graphs) = match board {
-                "m4" => (&data, 188),
-                _ => (&sample, sampled),
-            };
-            let mut output = try_run(board, &model, data, &[EVERY_FEATURE]);
+            println!("{board} {options}");
+            let output = try_run(board, &model, &sample, &[EVERY_FEATURE]);
             if board == "m0" && String::from_utf8_lossy(&output.stderr).contains("needs more RAM") {
                 too_large.push(options.clone());
-                output = try_run(
-                    board,
-                    &model,
-                    data,
-                    &[EVERY_FEATURE, ("GKNN_NODES", "28"), ("GKNN_EDGES", "33")],
-                );
+                put_off.push(fs::read(&model).unwrap());
+            } else {
+                check(output);
             }
-            println!(
-                "{board} {options}: {}",
-                String::from_utf8_lossy(&output.stdout).trim()
-            );
-            let report = agreed(output, graphs);
-            assert!(
-                report["stack_bytes"].as_u64().unwrap() < 3072,
-                "the stack has left its region"
-            );
         }
     }
     assert_eq!(too_large, TOO_LARGE_FOR_THE_M0);
+
+    // These come last, since each change of capacity is a new build.
+    let smaller = [EVERY_FEATURE, ("GKNN_NODES", "28"), ("GKNN_EDGES", "33")];
+    let model = folder.path().join("large.gknn");
+    for bytes in put_off {
+        fs::write(&model, bytes).unwrap();
+        check(try_run("m0", &model, &sample, &smaller));
+    }
 }
 
 #[test]
@@ -176,7 +179,8 @@ fn attributes_are_scaled_and_quantized_on_the_board() {
     let folder = tempfile::tempdir().unwrap();
     let model = train(&data, folder.path(), "--preset paper --epochs 3");
     assert_eq!(Model::read(&model).unwrap().core().attribute_count(), 2);
-    agreed(try_run("m4", &model, &data, &[EVERY_FEATURE]), 2250);
+    let (sample, graphs) = sample(&data, folder.path());
+    agreed(try_run("m4", &model, &sample, &[EVERY_FEATURE]), graphs);
 }
 
 /// The firmware sets aside exactly the stated scratch for the first of these graphs.
