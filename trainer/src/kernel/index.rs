@@ -64,7 +64,19 @@ impl EgoIndex {
 
     /// Adds each node's dot product with each of the table's masks.
     pub fn respond(&self, table: &MaskTable, responses: &mut [Lanes]) {
+        self.warm();
         respond(self, table, responses);
+    }
+
+    /// Touches each cache line that is likely to be read. Loads that depend on nothing overlap, so
+    /// this is quicker than missing them one by one.
+    fn warm(&self) {
+        let common = &self.postings[..self.postings.len() / 2];
+        let keys = self.keys.iter().zip(&self.starts).step_by(16);
+        std::hint::black_box((
+            keys.fold(0, |bits, (key, start)| bits ^ key ^ start),
+            common.iter().step_by(8).fold(0, |bits, at| bits ^ at.0),
+        ));
     }
 }
 

@@ -60,6 +60,33 @@ impl<'a, K: Key> Tally<'a, K> {
         None
     }
 
+    /// Gives `each` the distinct keys of a list with their counts, as adding and draining would.
+    #[inline]
+    pub fn count(&mut self, keys: &[K], mut each: impl FnMut(K, u64)) -> Option<()> {
+        // A desktop compares a key with a short list in a few vector instructions.
+        let mut lanes = [K::zeroed(); 16];
+        if cfg!(target_pointer_width = "64")
+            && size_of::<K>() == size_of::<u32>()
+            && let Some(filled) = lanes.get_mut(..keys.len())
+        {
+            filled
+                .iter_mut()
+                .zip(keys)
+                .for_each(|(lane, &key)| *lane = key);
+            let mut uncounted = (1u32 << keys.len()) - 1;
+            while let Some(&key) = lanes.get(uncounted.trailing_zeros() as usize) {
+                let bit = |(bit, &lane)| if lane == key { 1u32 << bit } else { 0 };
+                let equal: u32 = (0u32..16).zip(&lanes).map(bit).sum();
+                each(key, (uncounted & equal).count_ones().into());
+                uncounted &= !equal;
+            }
+            return Some(());
+        }
+        keys.iter().try_for_each(|&key| self.add(key))?;
+        self.drain(each);
+        Some(())
+    }
+
     /// Empties the tally, giving each feature and its count to `each`.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(K, u64)) {

@@ -63,9 +63,7 @@ impl Features for Wl {
         mut each: impl FnMut(u8, K, u64),
     ) -> Option<()> {
         self.rounds(graph, arena, |colors| {
-            colors.iter().try_for_each(|&color| tally.add(color))?;
-            tally.drain(|color, count| each(0, color, count));
-            Some(())
+            tally.count(colors, |color, count| each(0, color, count))
         })
     }
 }

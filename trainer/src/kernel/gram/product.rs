@@ -90,7 +90,7 @@ impl Factors {
     }
 
     /// Gives `each` the same values a few rows at a time. That takes no advantage of symmetry,
-    /// but is no slower, since fresh memory costs as much as the multiplying.
+    /// but takes about as long, since fresh memory costs as much as the multiplying.
     pub fn for_each_block(&self, each: &mut dyn FnMut(&[f64]) -> io::Result<()>) -> io::Result<()> {
         let ((rows, columns), mut block) = (self.shape(), Vec::new());
         let height = BAND * rayon::current_num_threads();
