@@ -134,7 +134,8 @@ fn check_round_trip(dataset: &Dataset) {
     let mut lines = Vec::new();
     dataset.write_json_lines(&mut lines).unwrap();
     let text = String::from_utf8(lines).unwrap();
-    let options = ReadOptions::default().classes(Classes::Optional);
+    // Unless it is named, a field whose values tell no records apart is not taken for the id.
+    let options = ReadOptions::default().classes(Classes::Optional).id("id");
     let options = options.node_attributes([if width(dataset) == 0 { "none" } else { "all" }]);
     let again = read_bytes("again.jsonl", text.as_bytes(), &options);
     let again = again.unwrap_or_else(|error| panic!("{error}\n{text}"));

@@ -678,3 +678,14 @@ fn a_dataset_built_in_code_equals_the_same_graphs_in_a_file() {
     let message = named.build().unwrap_err().to_string();
     assert!(message.contains("no records"), "{message}");
 }
+
+#[test]
+fn ids_that_tell_no_records_apart_are_kept_only_when_named() {
+    for given in [&["G", "G"][..], &["NULL"], &["1", "1.0"]] {
+        let line =
+            |id| json!({"graph": {"id": id, "class": "a"}, "nodes": [{"id": 0}], "edges": []});
+        let text = String::from_iter(given.iter().map(|id| format!("{}\n", line(id))));
+        assert_eq!(ids(&parse(&text, options())), ["1", "2"][..given.len()]);
+        assert_eq!(ids(&parse(&text, options().id("id"))), given);
+    }
+}
