@@ -63,11 +63,13 @@ need_targets() {
     export RUSTUP_TOOLCHAIN PATH=$RUSTUP_TOOLCHAIN/bin:$PATH
 }
 
-# Builds the gknn program, unless GKNN names one, and sets GKNN to its path.
+# need_gknn [PROFILE]   builds the gknn program, unless GKNN names one, and sets GKNN to its path.
 need_gknn() {
     [ -z "${GKNN:-}" ] || return 0
-    (cd "$repository" && cargo build --release --workspace --bin gknn >&2)
-    export GKNN=${CARGO_TARGET_DIR:-target}/release/gknn
+    local profile=${1:-release}
+    (cd "$repository" && cargo build --profile "$profile" --workspace --bin gknn >&2)
+    # Cargo's folder for the dev profile is called debug.
+    export GKNN=${CARGO_TARGET_DIR:-target}/${profile/#dev/debug}/gknn
     [[ $GKNN == /* ]] || GKNN=$repository/$GKNN
 }
 
