@@ -3,7 +3,7 @@
 Usage: python tests/peers/rdkit_molecules.py [GKNN] [--all]
 
 GKNN is the program; by default, target/release/gknn. The public molecule sets are read from
-GKNN_SHARED. Without --all, a table gives only every tenth molecule, and unusual ones if it is small.
+GKNN_SHARED. Of a table, only every tenth molecule and the unusual ones are checked without --all.
 """
 
 import argparse
@@ -148,8 +148,7 @@ def public_smiles(folder: Path, everything: bool) -> Iterator[str]:
     for name, column in SETS.items():
         with (folder / f"{name}.csv").open(newline="") as file:
             for index, row in enumerate(csv.DictReader(file)):
-                is_unusual = name != "HIV" and UNUSUAL.search(row[column])
-                if everything or index % 10 == 0 or is_unusual:
+                if everything or index % 10 == 0 or UNUSUAL.search(row[column]):
                     yield row[column]
 
 
