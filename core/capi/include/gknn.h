@@ -161,4 +161,4 @@ size_t gknn_result_unknown_labels(const gknn_result *result);
 
 #endif  /* GKNN_H */
 
-// Checksum of the sources: 3050755531 15642
+// Checksum, with the sources: 441597923 21712
